@@ -1,0 +1,2 @@
+from .cohort import *
+from .signature import *

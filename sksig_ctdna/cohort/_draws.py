@@ -1,0 +1,142 @@
+"""The draws of many patients in flat buffers: the form that every kernel reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from .._typing import Array, Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """Read-only draws, sorted by patient and then by time, with at most one row for a time."""
+
+    #: Patient i owns the rows from ``offsets[i]`` up to ``offsets[i + 1]``.
+    offsets: Ints
+    times: Floats
+    #: Rows × markers, NaN where a marker was not measured.
+    values: Floats
+    markers: tuple[str, ...]
+    #: Shaped like `values`. None stands for 1 throughout.
+    exposure: Floats | None = None
+    #: Whether the user gave an exposure. Without one, `exposure` counts the draws pooled in a row.
+    has_exposure: bool = False
+    #: Whether the times are dates, held as days since 1970.
+    is_calendar: bool = False
+
+    def __post_init__(self) -> None:
+        # One memory layout and one mutability mean that numba compiles each kernel once.
+        object.__setattr__(self, "offsets", read_only(self.offsets, np.int64))
+        for name in ("times", "values", "exposure"):
+            if (buffer := getattr(self, name)) is not None:
+                object.__setattr__(self, name, read_only(buffer, np.float64))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Ints:
+        """The number of rows of each patient."""
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @property
+    def owners(self) -> Ints:
+        """The position of the patient that each row belongs to."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    @property
+    def ranks(self) -> Ints:
+        """The place of each row among its patient's rows, from 0."""
+        return np.arange(len(self.times)) - np.repeat(self.offsets[:-1], self.lengths)
+
+    @property
+    def levels(self) -> Floats:
+        """Values per unit of exposure."""
+        return self.values if self.exposure is None else read_only(self.values / self.exposure, np.float64)
+
+    @property
+    def exposure_or_ones(self) -> Floats:
+        """The exposure of every value, spelled out."""
+        return read_only(np.ones_like(self.values), np.float64) if self.exposure is None else self.exposure
+
+    def with_levels(self, levels: Floats) -> Self:
+        """Return the same visits with other levels, and no exposure."""
+        return replace(self, values=levels, exposure=None, has_exposure=False)
+
+    def take(self, patients: Ints) -> Self:
+        """Return the patients at these positions. Position -1 gives a patient with no draws."""
+        starts = self.offsets[patients]
+        lengths = np.where(patients < 0, 0, self.offsets[patients + 1] - starts)
+        offsets = to_offsets(lengths)
+        return self._with_rows(np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1]), offsets)
+
+    def keep_rows(self, kept: Bools) -> Self:
+        """Return every patient, with only the rows that are marked."""
+        return self._with_rows(np.flatnonzero(kept), to_offsets(kept)[self.offsets])
+
+    def select(self, markers: Sequence[int]) -> Self:
+        """Return the markers at these positions, on the visits that measured at least one of them."""
+        if list(markers) == list(range(len(self.markers))):
+            return self
+        chosen = replace(
+            self,
+            values=self.values[:, markers],
+            exposure=None if self.exposure is None else self.exposure[:, markers],
+            markers=tuple(self.markers[marker] for marker in markers),
+        )
+        unmeasured = np.isnan(chosen.values).all(axis=1)
+        return chosen.keep_rows(~unmeasured) if unmeasured.any() else chosen
+
+    def sum_by_patient(self, per_row: Array) -> Floats:
+        """Add up one number per row into one per patient."""
+        return np.bincount(self.owners, per_row, minlength=len(self)).astype(np.float64, copy=False)
+
+    def shown(self, times: Floats) -> Any:
+        """Return times as the user gave them: dates, or numbers."""
+        if not self.is_calendar:
+            return times
+        return pd.to_datetime(np.round(times * 86_400_000), unit="ms")
+
+    def _with_rows(self, rows: Ints, offsets: Ints) -> Self:
+        return replace(
+            self,
+            offsets=offsets,
+            times=self.times.take(rows),
+            values=self.values.take(rows, axis=0),
+            exposure=None if self.exposure is None else self.exposure.take(rows, axis=0),
+        )
+
+
+def concatenate(parts: Sequence[Draws]) -> Draws:
+    """Put the patients of several cohorts one after another."""
+    filled = [part for part in parts if len(part.times)] or [parts[0]]
+    if len({(part.markers, part.has_exposure, part.is_calendar) for part in filled}) > 1:
+        raise ValueError("Trajectories can be combined only if their markers, exposure and kind of time agree.")
+    weighted = any(part.exposure is not None for part in filled)
+    return replace(
+        filled[0],
+        offsets=to_offsets(np.concatenate([part.lengths for part in parts])),
+        times=np.concatenate([part.times for part in filled]),
+        values=np.concatenate([part.values for part in filled]),
+        exposure=np.concatenate([part.exposure_or_ones for part in filled]) if weighted else None,
+    )
+
+
+def to_offsets(lengths: Array) -> Ints:
+    """Return where each run of these lengths starts, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def read_only(array: Array, dtype: type) -> Array:
+    """Return a contiguous view that cannot be written to, copying only if it must."""
+    view: Array = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,90 @@
+"""Joining trajectories to a table of patients."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from .._parameters import check_choice
+from ._array import TrajectoryDtype
+from ._columns import read_ids, show_some
+
+
+def join_patients(
+    patients: pd.DataFrame,
+    trajectories: pd.Series,
+    *,
+    on: Hashable | None = None,
+    name: Hashable | None = None,
+    unmatched: str = "raise",
+) -> pd.DataFrame:
+    """Add trajectories to a table of patients, matching by id and never by position.
+
+    Parameters
+    ----------
+    patients : DataFrame
+        One row per patient. Empty rows are dropped.
+    trajectories : Series
+        As `to_trajectories` returns.
+    on : label, optional
+        The column, or the named index, of `patients` that holds the ids. By default it has the name that the
+        id column had in the table of draws.
+    name : label, optional
+        The name of the new column, by default that of `trajectories`.
+    unmatched : {"raise", "drop"}
+        What to do about ids found on one side only: report them in an error, or leave them out.
+
+    Returns
+    -------
+    DataFrame
+        In the order of `patients`, indexed by id.
+
+    Examples
+    --------
+    >>> import pandas as pd, sksig_ctdna as sg
+    >>> draws = pd.DataFrame({"id": [1, 1, 2], "day": [0, 90, 0], "count": [12, 30, 4]})
+    >>> ctdna = sg.to_trajectories(draws, patient="id", time="day", values="count")
+    >>> sg.join_patients(pd.DataFrame({"id": [2, 1], "age": [70, 55]}), ctdna, name="ctdna")
+        age      ctdna
+    id
+    2    70   <1 draw>
+    1    55  <2 draws>
+    """
+    check_choice("unmatched", unmatched, ("raise", "drop"))
+    if not isinstance(patients, pd.DataFrame) or not isinstance(getattr(trajectories, "dtype", None), TrajectoryDtype):
+        raise TypeError("join_patients takes a DataFrame of patients, and then a Series from to_trajectories.")
+    name = trajectories.name if name is None else name
+    if name is None or name in patients.columns:
+        raise ValueError(f"The new column cannot be called {name!r}. Pass a name that the table does not have.")
+    table = _indexed_by_id(patients, trajectories.index.name if on is None else on)
+
+    ids, series_ids = table.index, trajectories.index
+    if (ids.dtype.kind == "O") != (series_ids.dtype.kind == "O"):  # one file was read as text, the other as numbers
+        ids, series_ids = ids.astype(str), series_ids.astype(str)
+    places = series_ids.get_indexer(ids)
+    sides = {"have no draws": ids[places < 0], "have draws but are not in the table": series_ids.difference(ids)}
+    if unmatched == "raise" and (problems := [f"{show_some(v)} {side}" for side, v in sides.items() if len(v)]):
+        raise ValueError(f"Patients {'; '.join(problems)}. Mend the ids, or pass unmatched='drop'.")
+    if (places < 0).all():
+        raise ValueError(f"No id matches: the table has {show_some(ids)}, the draws {show_some(series_ids)}.")
+    joined = table[places >= 0].copy()
+    joined[name] = trajectories.array.take(places[places >= 0])
+    return joined
+
+
+def _indexed_by_id(patients: pd.DataFrame, on: Hashable | None) -> pd.DataFrame:
+    if on is not None and on in patients.columns:
+        patients = patients.set_index(on)
+    elif on is None or patients.index.name != on:
+        raise ValueError(
+            f"The table of patients has no column or index named {on!r}. Say where its ids are with on=; "
+            f"it has {show_some(patients.columns, 20)}."
+        )
+    places, ids = read_ids(patients.index.to_series())
+    if (nameless := (places < 0) & patients.notna().any(axis=1).to_numpy()).any():
+        raise ValueError(f"Column {on!r} has no id in row {show_some(np.flatnonzero(nameless))} of the patients.")
+    table = patients[places >= 0].set_axis(ids[places[places >= 0]])
+    if table.index.has_duplicates:
+        repeated = table.index[table.index.duplicated()].unique()
+        raise ValueError(f"Column {on!r} lists patient {show_some(repeated)} more than once.")
+    return table

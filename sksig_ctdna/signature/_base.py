@@ -1,0 +1,159 @@
+"""What the three signature transformers share: path options, limits and backends."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._estimator import all_or_nothing
+from .._parameters import check_choice, check_flags, check_integer, check_positive
+from .._typing import Array, Floats
+from ..cohort._series_estimator import SeriesEstimator
+from ._iisignature import apply_to_paths, import_iisignature
+from ._kernel import run_program
+from ._names import Namer
+from ._paths import learn_floors, on_log_scale, without_gaps
+from ._program import Program
+
+MAX_DEPTH = 14
+MAX_TERMS = 200_000
+#: Patients × features: 4 GB of output.
+MAX_CELLS = 500_000_000
+
+
+class PathTransformer(TransformerMixin, SeriesEstimator):
+    """Turns each patient's draws into a path with time as its first channel, and the path into features."""
+
+    depth: int
+
+    def __init__(
+        self,
+        depth: int = 2,
+        *,
+        basepoint: bool = False,
+        log: bool = False,
+        floor: Any = None,
+        scale_time: bool = True,
+        backend: str = "numba",
+    ) -> None:
+        self.depth = depth
+        self.basepoint = basepoint
+        self.log = log
+        self.floor = floor
+        self.scale_time = scale_time
+        self.backend = backend
+
+    @abstractmethod
+    def _program(self, n_channels: int) -> Program:
+        """Return the program that computes the features."""
+
+    @abstractmethod
+    def _reference(self, iisignature: Any, n_channels: int) -> Callable[[Floats], Floats]:
+        """Return the function of a stack of paths that computes the features with iisignature."""
+
+    @abstractmethod
+    def _names(self, namer: Namer, n_channels: int) -> list[str]:
+        """Return the names of the features."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = bool(self.log)
+        return tags
+
+    @all_or_nothing
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Note the markers, and learn the floor of the log scale if it is needed.
+
+        Parameters
+        ----------
+        X : series in any form that `as_trajectories` takes
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        check_flags(basepoint=self.basepoint, log=self.log, scale_time=self.scale_time)
+        check_choice("backend", self.backend, ("numba", "iisignature"))
+        cohort = self._learn_input(X)
+        self._checked_program()
+        self.floor_ = None if self.floor is None else self._given_floors()
+        if self.log:
+            cohort.require_non_negative("a transformer with log=True")
+            self.floor_ = learn_floors(cohort.draws) if self.floor_ is None else self.floor_
+        elif self.floor is not None:
+            raise ValueError("floor belongs to the log scale. Pass log=True, or leave floor out.")
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        """Compute the features.
+
+        Parameters
+        ----------
+        X : series in any form that `as_trajectories` takes
+
+        Returns
+        -------
+        array of shape (patients, features)
+            NaN where a feature needs a marker that was never measured for the patient.
+        """
+        cohort, program = self._check_input(X), self._checked_program()
+        draws, n_features = cohort.draws, len(program.outputs)
+        if len(draws) * n_features > MAX_CELLS:
+            raise ValueError(
+                f"{len(draws):,} patients × {n_features:,} features is over the limit of {MAX_CELLS:,} values. "
+                "Lower depth, or transform the patients in batches."
+            )
+        if self.floor_ is not None:
+            cohort.require_non_negative("a transformer with log=True")
+            draws = on_log_scale(draws, self.floor_)
+        draws, unmeasured = without_gaps(draws)
+        options = {"basepoint": self.basepoint, "scale_time": self.scale_time}
+        if self.backend == "numba":
+            features = run_program(program, draws, **options)
+        else:
+            function = self._reference(import_iisignature(), len(self.markers_) + 1)
+            features = apply_to_paths(function, draws, n_features, **options)
+        if unmeasured is not None:
+            features[unmeasured @ program.uses[:, 1:].T] = np.nan
+        return features
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Name the features in words.
+
+        Parameters
+        ----------
+        input_features : ignored
+            The names come from the markers.
+
+        Returns
+        -------
+        array of str
+        """
+        check_is_fitted(self)
+        markers = [f"log {marker}" if self.log else marker for marker in self.markers_]
+        return np.array(self._names(Namer(markers, self.basepoint, self.scale_time), len(markers) + 1), dtype=object)
+
+    def _checked_program(self) -> Program:
+        n_channels = len(self.markers_) + 1
+        check_size("depth", self.depth, n_channels)
+        return self._program(n_channels)
+
+    def _given_floors(self) -> Floats:
+        if not isinstance(self.floor, dict):
+            return np.full(len(self.markers_), check_positive("floor", self.floor))
+        return np.array([check_positive(f"floor[{marker!r}]", self.floor.get(marker)) for marker in self.markers_])
+
+
+def check_size(name: str, depth: Any, n_channels: int) -> None:
+    """Refuse a signature that is too large, before any of it is built."""
+    terms = sum(n_channels**level for level in range(1, check_integer(name, depth, 1, MAX_DEPTH) + 1))
+    if terms > MAX_TERMS:
+        raise ValueError(
+            f"{name}={depth} with {n_channels - 1} markers makes a signature of {terms:,} terms, over the limit of "
+            f"{MAX_TERMS:,}. Lower {name}, or use fewer markers."
+        )

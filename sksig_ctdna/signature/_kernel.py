@@ -1,0 +1,73 @@
+"""Running a signature program over blocks of patients, who share the lanes of the processor's vectors."""
+
+import numpy as np
+
+from .._compile import inlined, kernel
+from .._typing import Floats, Ints
+from ..cohort._draws import Draws
+from ._lanes import LANES, aligned_rows, multiply_add
+from ._program import Program
+
+
+def run_program(program: Program, draws: Draws, *, basepoint: bool = False, scale_time: bool = True) -> Floats:
+    """Return patients × features, for draws that `without_gaps` has completed."""
+    # Patients of like length share a block, so that few lanes idle.
+    order = np.argsort(np.minimum(draws.lengths, 2**16 - 1).astype(np.uint16), kind="stable")
+    rows, features = aligned_rows(len(program.initial)), np.empty((len(draws), len(program.outputs)))
+    rows[:] = program.initial[:, None]
+    _run(program, draws.offsets, draws.times, draws.values, order, bool(basepoint), bool(scale_time), rows, features)
+    return features
+
+
+@kernel
+def _run(
+    program: Program,
+    offsets: Ints,
+    times: Floats,
+    levels: Floats,
+    order: Ints,
+    basepoint: bool,
+    scale_time: bool,
+    rows: Floats,
+    features: Floats,
+) -> None:
+    workspace, outputs, cells = rows.ctypes.data, program.outputs, rows.reshape(-1)
+    here, last, pace = np.zeros(LANES, np.uint64), np.zeros(LANES, np.uint64), np.zeros(LANES)
+    for block in range(0, len(order), LANES):
+        used, n_steps = min(LANES, len(order) - block), 0
+        for lane in range(LANES):
+            patient = order[block + min(lane, used - 1)]
+            start, end = offsets[patient], offsets[patient + 1] - 1
+            here[lane], last[lane], n_steps = start, end, max(n_steps, end - start)
+            pace[lane] = 1 / (times[end] - times[start]) if scale_time and end > start else 1.0
+        _execute(program.start, workspace)
+        if basepoint:
+            for lane in range(LANES):
+                rows[0, lane] = 0
+                for marker in range(levels.shape[1]):
+                    rows[marker + 1, lane] = levels[here[lane], marker]
+            _execute(program.step, workspace)
+        for _ in range(n_steps):
+            for lane in range(LANES):
+                # A path that has ended stays at its last point, which changes nothing.
+                point, following = here[lane], min(here[lane] + np.uint64(1), last[lane])
+                rows[0, lane] = (times[following] - times[point]) * pace[lane]
+            for marker in range(levels.shape[1]):
+                for lane in range(LANES):
+                    point, following = here[lane], min(here[lane] + np.uint64(1), last[lane])
+                    rows[marker + 1, lane] = levels[following, marker] - levels[point, marker]
+            for lane in range(LANES):
+                here[lane] = min(here[lane] + np.uint64(1), last[lane])
+            _execute(program.step, workspace)
+        _execute(program.finish, workspace)
+        for lane in range(used):
+            patient = np.uint64(order[block + lane])
+            for feature in range(len(outputs)):
+                features[patient, feature] = cells[np.uint64(outputs[feature] * LANES + lane)]
+
+
+@inlined
+def _execute(instructions: Ints, workspace: int) -> None:
+    for line in range(len(instructions)):
+        target, base = instructions[line, 0], instructions[line, 1]
+        multiply_add(workspace, target, base, instructions[line, 2], instructions[line, 3])
