@@ -1,2 +1,3 @@
 from .cohort import *
 from .signature import *
+from . import stats
