@@ -1,3 +1,4 @@
 from .cohort import *
 from .signature import *
 from . import stats
+from .detection import *

@@ -1,6 +1,6 @@
 """The draws of many patients in flat buffers: the form that every kernel reads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -69,12 +69,23 @@ class Draws:
         """Return the same visits with other levels, and no exposure."""
         return replace(self, values=levels, exposure=None, has_exposure=False)
 
-    def take(self, patients: Ints) -> Self:
-        """Return the patients at these positions. Position -1 gives a patient with no draws."""
+    def take(self, patients: Ints, at_most: int | None = None) -> Self:
+        """Return the patients at these positions, with all or only their first draws. Position -1 has no draws."""
         starts = self.offsets[patients]
         lengths = np.where(patients < 0, 0, self.offsets[patients + 1] - starts)
+        if at_most is not None:
+            lengths = np.minimum(lengths, at_most)
         offsets = to_offsets(lengths)
         return self._with_rows(np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1]), offsets)
+
+    def batches(self, size: int) -> Iterator[tuple[slice, Self]]:
+        """Yield runs of patients and their places, without copying."""
+        for first in range(0, len(self), size):
+            offsets = self.offsets[first : first + size + 1]
+            rows = slice(offsets[0], offsets[-1])
+            exposure = None if self.exposure is None else self.exposure[rows]
+            buffers = {"times": self.times[rows], "values": self.values[rows], "exposure": exposure}
+            yield slice(first, first + size), replace(self, offsets=offsets - offsets[0], **buffers)
 
     def keep_rows(self, kept: Bools) -> Self:
         """Return every patient, with only the rows that are marked."""

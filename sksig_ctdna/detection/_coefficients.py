@@ -1,0 +1,148 @@
+"""The signature coefficients that a detector tests."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .._compile import kernel
+from .._typing import Bools, Floats, Ints
+from ..cohort._draws import Draws
+from ..signature._base import check_size
+from ..signature._kernel import run_program
+from ..signature._paths import without_gaps
+from ..signature._program import Program, polynomial_program
+from ..signature._words import Polynomial, Word, levy_area
+
+LEVY = "levy"
+
+
+@dataclass(frozen=True)
+class Coefficients:
+    """Coefficients that are computed together: they read the same markers, and all or none are linear."""
+
+    words: tuple[str, ...]
+    #: Their places among all the coefficients that the detector tests.
+    columns: tuple[int, ...]
+    markers: tuple[int, ...]
+    #: Over the letters 0 for time and k for ``markers[k - 1]``.
+    polynomials: tuple[Polynomial, ...]
+    #: A word with one marker letter is a weighted sum of the levels.
+    linear: bool
+    basepoint: bool
+
+    def values(self, path: Draws) -> Floats:
+        """Return patients × coefficients."""
+        return run_program(self._program, without_gaps(path)[0], basepoint=self.basepoint)
+
+    def weights(self, draws: Draws) -> Floats:
+        """Return coefficients × rows: what each level is multiplied by in a linear coefficient, basepoint aside."""
+        return _linear_weights(self._densities, draws.offsets, draws.times)
+
+    def spreads(self, draws: Draws) -> Floats:
+        """Return patients × coefficients: the standard deviations if each level had noise of variance 1."""
+        return np.sqrt(np.add.reduceat(self.weights(draws) ** 2, draws.offsets[:-1], axis=1).T)
+
+    def informative(self, draws: Draws) -> Bools:
+        """Return patients × coefficients: whether there are draws enough for the coefficient to vary."""
+        measured = draws.lengths
+        if len(self.markers) > 1:
+            measured = np.min([draws.sum_by_patient(~np.isnan(values)) for values in draws.values.T], axis=0)
+        return measured[:, None] >= np.array([2 + (word == LEVY) - self.basepoint for word in self.words])
+
+    def opposed(self, path: Draws) -> Bools:
+        """Return patients × coefficients: whether a large value would be no sign of a rise.
+
+        The Lévy area and the non-linear words are large for falling paths too, so they count only if every marker
+        ends above its start.
+        """
+        two_faced = np.array([not self.basepoint and (word == LEVY or not self.linear) for word in self.words])
+        levels = without_gaps(path)[0].values
+        rose = (levels[path.offsets[1:] - 1] > levels[path.offsets[:-1]] * (1 + 1e-12)).all(axis=1)
+        opposed: Bools = ~rose[:, None] & two_faced
+        return opposed
+
+    @cached_property
+    def _program(self) -> Program:
+        return polynomial_program(len(self.markers) + 1, self.polynomials)
+
+    @cached_property
+    def _densities(self) -> Floats:
+        """Coefficients × powers of t, for the polynomials k such that each coefficient is the integral of k(t) dC."""
+        densities = np.zeros((len(self.words), max(len(word) for terms in self.polynomials for word in terms)))
+        for density, terms in zip(densities, self.polynomials, strict=True):
+            for word, weight in terms.items():
+                before, after = word.index(1), len(word) - 1 - word.index(1)
+                for power in range(after + 1):  # t^before (1 - t)^after / (before! after!)
+                    share = (-1) ** power * math.comb(after, power) / math.factorial(before) / math.factorial(after)
+                    density[before + power] += weight * share
+        return densities
+
+
+def parse_coefficients(words: Any, markers: Sequence[str], basepoint: bool) -> tuple[list[str], list[Coefficients]]:
+    """Return the names of the coefficients to test, and the coefficients in groups.
+
+    Words that use only the letters 1 and 2 are tested on each marker in turn. Once any word has a higher letter,
+    letter k + 1 means the k-th marker.
+    """
+    words = _checked_words(words, len(markers))
+    literal = len(markers) == 1 or any(word != LEVY and max(word) > "2" for word in words)
+    tests = [(word, shift) for shift in range(1 if literal else len(markers)) for word in words]
+    groups = defaultdict(list)
+    for column, (word, shift) in enumerate(tests):
+        letters = (0, 1) if word == LEVY else tuple(int(digit) - 1 for digit in word)
+        used = sorted(set(letters) - {0})
+        local: Word = tuple(letter and used.index(letter) + 1 for letter in letters)
+        check_size("the length of a word in coefficients", len(local), 2)
+        key = tuple(letter - 1 + shift for letter in used), np.count_nonzero(local) == 1
+        groups[key].append((word, column, levy_area(0, 1) if word == LEVY else {local: 1.0}))
+    names = [word if literal else f"{markers[shift]}: {word}" for word, shift in tests]
+    parsed = []
+    for (used_markers, linear), members in groups.items():
+        group_words, columns, polynomials = zip(*members, strict=True)
+        parsed.append(Coefficients(group_words, columns, used_markers, polynomials, bool(linear), bool(basepoint)))
+    return names, parsed
+
+
+def _checked_words(words: Any, n_markers: int) -> list[str]:
+    words = [words] if isinstance(words, str) else words
+    if not isinstance(words, Sequence | np.ndarray) or not all(isinstance(word, str) for word in words):
+        raise TypeError(f"coefficients must be a list of words such as ['12', 'levy'], got {words!r}.")
+    if not len(words) or len(set(words)) < len(words):
+        raise ValueError(f"coefficients must list one or more different words, got {words!r}.")
+    last = min(n_markers + 1, 9)
+    for word in words:
+        if word != LEVY and not re.fullmatch(f"1*[2-{last}][1-{last}]*", word):
+            raise ValueError(
+                f"coefficients has {word!r}. Each must be 'levy', or a word in the letters 1 (time) to {last} "
+                "(the markers) with at least one marker in it."
+            )
+    return [str(word) for word in words]
+
+
+@kernel
+def _linear_weights(densities: Floats, offsets: Ints, times: Floats) -> Floats:
+    weights = np.zeros((len(densities), len(times)))
+    mean_powers = np.ones(densities.shape[1])
+    for patient in range(len(offsets) - 1):
+        first, last = offsets[patient], offsets[patient + 1] - 1
+        end, span = 0.0, times[last] - times[first]
+        for row in range(first, last):
+            start, end = end, (times[row + 1] - times[first]) / span
+            total = start_power = 1.0
+            for power in range(1, len(mean_powers)):  # the mean of t^power over the segment
+                start_power *= start
+                total = total * end + start_power
+                mean_powers[power] = total / (power + 1)
+            for coefficient in range(len(densities)):
+                mean = 0.0
+                for power in range(len(mean_powers)):
+                    mean += densities[coefficient, power] * mean_powers[power]
+                weights[coefficient, row] -= mean
+                weights[coefficient, row + 1] = mean
+    return weights

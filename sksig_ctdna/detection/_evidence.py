@@ -1,0 +1,67 @@
+"""The detector's evidence as features."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin, clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._estimator import all_or_nothing
+from .._typing import Array, Floats
+from ..cohort._series_estimator import SeriesEstimator
+from ._detector import SkellamNullDetector
+
+
+class EvidenceTransformer(TransformerMixin, SeriesEstimator):
+    """The evidence of a rise, as -log10 of each coefficient's p-value and of the adjusted one.
+
+    The detector is fitted without y, so these features can feed `PatternRiskGrouper` without voiding its guarantee.
+
+    Parameters
+    ----------
+    detector : SkellamNullDetector, optional
+
+    Attributes
+    ----------
+    detector_ : SkellamNullDetector
+
+    Examples
+    --------
+    >>> import sksig_ctdna as sg
+    >>> X, _ = sg.datasets.make_ctdna(100, random_state=0)
+    >>> sg.EvidenceTransformer().fit(X).get_feature_names_out()[[1, -1]].tolist()
+    ['evidence of ctdna rise (12)', 'evidence of ctdna rise']
+    """
+
+    def __init__(self, detector: SkellamNullDetector | None = None) -> None:
+        self.detector = detector
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        return tags
+
+    @all_or_nothing
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit the detector on X alone. y is ignored."""
+        if not isinstance(self.detector, SkellamNullDetector | None):
+            raise TypeError(f"detector must be a SkellamNullDetector, got {self.detector!r}.")
+        self._learn_input(X)
+        self.detector_ = (SkellamNullDetector() if self.detector is None else clone(self.detector)).fit(X)
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        """Return patients × (coefficients + 1)."""
+        cohort = self._check_input(X)
+        test = self.detector_._test
+        test.law.check(cohort)
+        log_p = test.log_p(cohort.draws)
+        evidence: Floats = np.abs(np.column_stack([log_p, test.combine(log_p)])) / np.log(10)
+        return evidence
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Name the features in words."""
+        check_is_fitted(self)
+        subject = f"evidence of {self.markers_[0] if len(self.markers_) == 1 else 'a'} rise"
+        return np.array([*(f"{subject} ({name})" for name in self.detector_.coefficients_), subject], dtype=object)

@@ -1,0 +1,127 @@
+"""Fitting the null law that was asked for, or choosing one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import binom
+
+from .._typing import Bools, Floats
+from ..cohort._columns import show_some
+from ..cohort._draws import Draws
+from ..signature._paths import learn_floors, on_log_scale
+from ._coefficients import Coefficients
+from ._laws.base import NullLaw, are_counts
+from ._laws.conditional import ConditionalLaw
+from ._laws.conformal import ConformalLaw
+from ._laws.permutation import PermutationLaw
+from ._laws.pooled import PooledLaw
+from ._laws.skellam import DISCOUNTS, SkellamLaw
+from ._noise import COUNTS, LOG_LEVELS, NoiseModel, learn_noise
+from ._testing import RiseTest
+
+LAWS = ("auto", "skellam", "conditional", "conformal", "pooled", "permutation")
+
+# The count law is given up if it flags so many benign patients that chance would do so this rarely.
+_MISFIT = 0.001
+_PATIENTS_CHECKED = 2_000
+
+
+class CannotLearnError(ValueError):
+    """The training data are too few for a law."""
+
+
+@dataclass(frozen=True)
+class LawChoice:
+    """The training data and settings from which a law is fitted."""
+
+    draws: Draws
+    benign: Bools | None
+    names: list[str]
+    groups: list[Coefficients]
+    alpha: float
+    correction: str
+    dispersion: float | None
+    n_simulations: int
+    seed: int
+
+    def fit(self, null: str) -> RiseTest:
+        """Return the test under the law of this name."""
+        if self.groups[0].basepoint:
+            if null not in ("auto", "conformal"):
+                raise ValueError(f"basepoint=True tests the level, which only null='conformal' can do, not {null!r}.")
+            null = "conformal"
+        if self.dispersion is not None:
+            if null not in ("auto", "conditional"):
+                raise ValueError(f"dispersion belongs to null='conditional', but the law is {null!r}.")
+            null = "conditional"
+        laws = self._automatic, self._skellam, self._conditional, self._conformal, self._pooled, self._permutation
+        return self._test(laws[LAWS.index(null)]())
+
+    def _test(self, law: NullLaw) -> RiseTest:
+        return RiseTest(self.names, self.groups, law, self.correction)
+
+    def _automatic(self) -> NullLaw:
+        # One coefficient should be able to reach alpha on its own, or the ranks are too coarse to be sensitive.
+        alone = np.zeros((1, len(self.names)))
+        alone[0, 0] = -np.log1p(len(self._benign_with_changes()))
+        can_rank = self._test(self._permutation()).margin(alone, self.alpha)[0] > 0
+        try:
+            if are_counts(self.draws):
+                law = self._conditional()
+                return self._conformal() if can_rank and self._flags_too_many(law) else law
+            return self._conformal() if can_rank else self._pooled()
+        except CannotLearnError:
+            return self._permutation()
+
+    def _benign_with_changes(self) -> Draws:
+        benign = False if self.benign is None else self.benign
+        return self.draws.take(np.flatnonzero(benign & (self.draws.lengths > 1)))
+
+    def _flags_too_many(self, law: NullLaw) -> bool:
+        benign, test = self._benign_with_changes(), self._test(law)
+        checked = benign.take(np.arange(0, len(benign), -(-len(benign) // _PATIENTS_CHECKED)))
+        flagged = np.sum(test.margin(test.log_p(checked), self.alpha) > 0)
+        return bool(binom.sf(flagged - 1, len(checked), self.alpha) < _MISFIT)
+
+    def _skellam(self) -> NullLaw:
+        if others := [word for group in self.groups for word in group.words if word not in DISCOUNTS]:
+            raise ValueError(
+                f"null='skellam' has laws for {show_some(list(DISCOUNTS))} only, but coefficients has "
+                f"{show_some(others)}. Use null='auto'."
+            )
+        return SkellamLaw()
+
+    def _conditional(self) -> NullLaw:
+        if self.dispersion is not None:
+            return ConditionalLaw(self.n_simulations, self.seed, np.full(len(self.draws.markers), self.dispersion))
+        advice = "Give dispersion (0 for Poisson counts), or use null='permutation'."
+        return ConditionalLaw(self.n_simulations, self.seed, self._noise(COUNTS, self.draws, advice))
+
+    def _pooled(self) -> NullLaw:
+        floors = learn_floors(self.draws)
+        variances = self._noise(LOG_LEVELS, on_log_scale(self.draws, floors), "Use null='permutation'.")
+        return PooledLaw(self.n_simulations, self.seed, floors, variances)
+
+    def _permutation(self) -> NullLaw:
+        return PermutationLaw(self.n_simulations, self.seed)
+
+    def _conformal(self) -> NullLaw:
+        benign = self.draws.take(np.flatnonzero(False if self.benign is None else self.benign))
+        law = ConformalLaw.calibrate(self.groups, benign, learn_floors(self.draws))
+        counts = [len(law.scores[column]) for column in range(len(self.names))]
+        if self._test(law).margin(-np.log1p([counts]), self.alpha)[0] <= 0:
+            instead = "basepoint=False" if self.groups[0].basepoint else "null='pooled'"
+            raise CannotLearnError(
+                f"Conformal p-values cannot reach alpha={self.alpha:g} with {max(counts)} benign patients. Pass y "
+                f"with more of them (about {len(counts) / self.alpha:.0f} serve well), or use {instead}."
+            )
+        return law
+
+    def _noise(self, model: NoiseModel, draws: Draws, advice: str) -> Floats:
+        """Return the parameter for each marker that is tested, and NaN for the rest."""
+        learned = np.full(len(draws.markers), np.nan)
+        for marker in sorted({marker for group in self.groups for marker in group.markers}):
+            if (parameter := learn_noise(model, draws.select([marker]), self.benign)) is None:
+                raise CannotLearnError(f"There are too few draws of {draws.markers[marker]!r} to learn its noise. {advice}")
+            learned[marker] = parameter
+        return learned

@@ -1,0 +1,1 @@
+"""The null laws: what coefficients look like in a patient whose level is steady."""

@@ -1,0 +1,42 @@
+"""The law of a patient's counts given their total."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ..._typing import Floats
+from ...cohort._conversion import Cohort
+from ...cohort._draws import Draws
+from .._coefficients import Coefficients
+from .base import SimulatedLaw, require_counts
+from .count_tail import log_count_tails
+
+
+@dataclass(frozen=True)
+class ConditionalLaw(SimulatedLaw):
+    """Counts are negative binomial, with means in proportion to exposure. The total removes the unknown level."""
+
+    name: ClassVar[str] = "conditional"
+    #: By marker. A count of mean m has variance m + dispersion × m².
+    dispersions: Floats
+
+    def check(self, cohort: Cohort) -> None:
+        super().check(cohort)
+        require_counts(cohort, self.name)
+
+    def linear_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
+        counts, exposure = draws.values.ravel(), draws.exposure_or_ones.ravel()
+        dispersion = self.dispersions[coefficients.markers[0]]
+        return log_count_tails(draws.offsets, counts, exposure, coefficients.weights(draws), dispersion)
+
+    def redraw(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Draws:
+        exposure, dispersion = draws.exposure_or_ones[:, 0], self.dispersions[coefficients.markers[0]]
+        noise = rng.gamma(1 / dispersion, size=len(exposure)) + np.finfo(float).tiny if dispersion else 1
+        # Short series are padded at the front, because the last cell takes whatever rounding leaves over.
+        shares = np.zeros((len(draws), draws.lengths.max()))
+        cells = draws.owners, draws.ranks - draws.lengths[draws.owners]
+        shares[cells] = exposure * noise
+        totals = draws.sum_by_patient(draws.values[:, 0]).astype(np.int64)
+        counts = rng.multinomial(totals, shares / shares.sum(axis=1, keepdims=True))
+        return draws.with_levels((counts[cells] / exposure)[:, None])

@@ -1,0 +1,225 @@
+"""The upper tail of a weighted sum of negative-binomial counts, given their total.
+
+Three methods share the work. Small totals are enumerated. Otherwise a skewness-corrected normal law serves within
+one standard deviation, and Skovgaard's double saddlepoint beyond.
+"""
+
+import math
+
+import numpy as np
+
+from ..._compile import inlined, kernel
+from ..._typing import Floats, Ints
+
+MAX_EXACT_TOTAL = 40
+#: Branches that the enumeration of one coefficient may visit.
+MAX_EXACT_WORK = 20_000
+
+_TIE = 1e-9
+_MAX_NEWTON_STEPS = 200
+
+
+@kernel
+def log_count_tails(offsets: Ints, counts: Floats, exposure: Floats, weights: Floats, dispersion: float) -> Floats:
+    """Return patients × coefficients: log P(Σ weight × count / exposure >= observed | total)."""
+    log_p = np.zeros((len(offsets) - 1, len(weights)))
+    longest = 0
+    for patient in range(len(log_p)):
+        longest = max(longest, offsets[patient + 1] - offsets[patient])
+    means, variances, inverses = np.empty(longest), np.empty(longest), np.empty(longest)
+    slopes, scratch = np.empty(longest), np.empty((2, longest))
+
+    for patient in range(len(log_p)):
+        first, n = offsets[patient], offsets[patient + 1] - offsets[patient]
+        total = total_exposure = total_variance = 0.0
+        for i in range(n):
+            total += counts[first + i]
+            total_exposure += exposure[first + i]
+        if total == 0:
+            continue
+        for i in range(n):
+            means[i] = exposure[first + i] * (total / total_exposure)
+            inverses[i] = 1 / means[i]
+            variances[i] = means[i] * (1 + dispersion * means[i])
+            total_variance += variances[i]
+
+        for coefficient in range(len(weights)):
+            # Given the total, a constant may be taken off every slope. This one makes the sum uncorrelated with it.
+            centre = excess = second = third = drift = 0.0
+            for i in range(n):
+                slopes[i] = weights[coefficient, first + i] * inverses[i]
+                centre += slopes[i] * variances[i]
+            centre /= total_variance
+            for i in range(n):
+                slope = slopes[i] = slopes[i] - centre
+                skew = variances[i] * (1 + 2 * dispersion * means[i])
+                excess += slope * (counts[first + i] - means[i])
+                second += slope * slope * variances[i]
+                third += slope * slope * slope * skew
+                drift += slope * skew
+            if second * total < 1e-24:  # every weight is zero
+                continue
+            spread = math.sqrt(second)
+            z = (excess + drift / (2 * total_variance)) / spread * math.sqrt(1 + dispersion / n)
+
+            tail = np.nan
+            if total <= MAX_EXACT_TOTAL:
+                tail = _exact(slopes[:n], means[:n], int(total), excess, dispersion)
+            if np.isnan(tail) and z > 1:
+                tail = _saddlepoint(slopes[:n], means[:n], spread, excess, dispersion, scratch)
+            elif np.isnan(tail):
+                z -= _lattice_step(slopes[:n]) / (2 * spread) if total < 1000 else 0.0
+                tail = _log_normal_tail(min(_without_skew(z, third / (second * spread)), 1.0))
+            log_p[patient, coefficient] = min(tail, 0.0)
+    return log_p
+
+
+@kernel
+def _without_skew(z: float, skewness: float) -> float:
+    """Hall's cubic form of the Cornish-Fisher correction, which never turns back."""
+    return z - skewness * (z * z - 1) / 6 + skewness**2 * z**3 / 108
+
+
+@kernel
+def _log_normal_tail(z: float) -> float:
+    if z < 30:
+        return math.log(0.5 * math.erfc(z / math.sqrt(2)))
+    return -z * z / 2 - math.log(z * math.sqrt(2 * math.pi)) - 1 / (z * z)
+
+
+@inlined
+def _lattice_step(slopes: Floats) -> float:
+    """Return the least change in the sum when one count moves to the next draw: the span of its lattice."""
+    step, largest = np.inf, 0.0
+    for i in range(len(slopes)):
+        largest = max(largest, abs(slopes[i]))
+    for i in range(1, len(slopes)):
+        gap = abs(slopes[i] - slopes[i - 1])
+        step = min(step, gap if gap > _TIE * largest else np.inf)
+    return step
+
+
+@kernel
+def _saddlepoint(
+    slopes: Floats, means: Floats, spread: float, excess: float, dispersion: float, scratch: Floats
+) -> float:
+    """Return the log tail, where `excess` is the observed sum less its mean."""
+    n, step, tilts, limits = len(slopes), _lattice_step(slopes), scratch[0], scratch[1]
+    total = mean_sum = null_variance = 0.0
+    top = runner_up = -np.inf
+    for i in range(n):
+        total += means[i]
+        mean_sum += slopes[i] * means[i]
+        null_variance += means[i] * (1 + dispersion * means[i])
+        top = max(top, slopes[i])
+        tilts[i], limits[i] = 0.0, math.log1p(1 / (dispersion * means[i])) if dispersion else np.inf
+    for i in range(n):
+        runner_up = max(runner_up, slopes[i] if slopes[i] < top - _TIE * top else -np.inf)
+    # Aim half a lattice step below the observed sum, and stay inside the range that the sum can take.
+    target = min(excess - step / 2, top * total - mean_sum - (top - runner_up) / 2)
+
+    along = across = determinant = 0.0
+    for _ in range(_MAX_NEWTON_STEPS):
+        miss_sum, miss_total = -target, 0.0
+        sum_sum = sum_total = total_total = 0.0
+        for i in range(n):
+            growth = math.expm1(tilts[i]) if tilts[i] else 0.0
+            gain = means[i] * growth * (1 + dispersion * means[i]) / (1 - dispersion * means[i] * growth)
+            variance = (means[i] + gain) * (1 + dispersion * (means[i] + gain))
+            miss_sum += slopes[i] * gain
+            miss_total += gain
+            sum_sum += slopes[i] * slopes[i] * variance
+            sum_total += slopes[i] * variance
+            total_total += variance
+        curvature = sum_sum * total_total - sum_total * sum_total
+        if not curvature > 1e-14 * sum_sum * total_total:
+            break
+        determinant = curvature
+        move_along = (sum_total * miss_total - total_total * miss_sum) / determinant
+        move_across = (sum_total * miss_sum - sum_sum * miss_total) / determinant
+        stride = 1.0
+        for i in range(n):  # keep each tilt modest, and short of the pole of its generating function
+            move = slopes[i] * move_along + move_across
+            if move > 0:
+                stride = min(stride, min(2.0, 0.7 * (limits[i] - tilts[i])) / move)
+        along += stride * move_along
+        across += stride * move_across
+        for i in range(n):
+            tilts[i] = slopes[i] * along + across
+        if -(move_along * miss_sum + move_across * miss_total) < 1e-5:
+            break
+
+    half_deviance = along * target
+    for i in range(n):
+        growth = means[i] * math.expm1(tilts[i])
+        cumulant = -math.log1p(-dispersion * growth) / dispersion if dispersion else growth
+        half_deviance -= cumulant - means[i] * tilts[i]
+    root = math.sqrt(2 * max(half_deviance, 0.0))
+    if along <= 0 or root < 0.05:
+        return _log_normal_tail(target / spread)
+    score = 2 * math.sinh(along * step / 2) / step * math.sqrt(determinant / null_variance)
+    return _log_normal_tail(root + math.log(score / root) / root)
+
+
+@kernel
+def _exact(slopes: Floats, means: Floats, total: int, excess: float, dispersion: float) -> float:
+    """Return the log tail by a search over the ways to share out the total, or NaN if that takes too long."""
+    values, masses, n = _merged_draws(slopes, means, total, dispersion)
+    # From draw j on: the mass of each remaining total, and the least and greatest slope.
+    rest, low, high = masses.copy(), values.copy(), values.copy()
+    for j in range(n - 2, -1, -1):
+        _convolve(rest[j], rest[j + 1])
+        low[j], high[j] = min(low[j], low[j + 1]), max(high[j], high[j + 1])
+
+    needed, mass, left, taken = np.zeros(n), np.ones(n), np.zeros(n, np.int64), np.zeros(n, np.int64)
+    needed[0], left[0] = excess - _TIE * (high[0] - low[0]), total
+    for i in range(len(slopes)):
+        needed[0] += slopes[i] * means[i]
+    tail, j = 0.0, 0
+    for _ in range(MAX_EXACT_WORK):
+        while taken[j] > left[j]:
+            if j == 0:
+                return math.log(max(tail / rest[0, total], 1e-300))
+            j -= 1
+        count = taken[j]
+        taken[j] += 1
+        remaining, short, branch = left[j] - count, needed[j] - count * values[j], mass[j] * masses[j, count]
+        if remaining * low[j + 1] >= short:
+            tail += branch * rest[j + 1, remaining]
+        elif remaining * high[j + 1] >= short:
+            j += 1
+            needed[j], mass[j], left[j], taken[j] = short, branch, remaining, 0
+    return np.nan
+
+
+@kernel
+def _merged_draws(slopes: Floats, means: Floats, total: int, dispersion: float) -> tuple[Floats, Floats, int]:
+    """Pool draws of equal slope. Return the slopes, largest in size first, their counts' masses, and how many."""
+    values, masses, n = np.zeros(len(slopes)), np.zeros((len(slopes), total + 1)), 0
+    own, used = np.ones(total + 1), np.zeros(len(slopes), np.bool_)
+    for _ in range(len(slopes)):
+        i = -1
+        for other in range(len(slopes)):
+            if not used[other] and (i < 0 or abs(slopes[other]) > abs(slopes[i])):
+                i = other
+        used[i] = True
+        for count in range(total):
+            own[count + 1] = own[count] * means[i] * (1 + dispersion * count) / (1 + dispersion * means[i]) / (count + 1)
+        place = 0
+        while place < n and abs(values[place] - slopes[i]) > 1e-12 * abs(values[0]):
+            place += 1
+        if place == n:
+            values[n], masses[n, 0] = slopes[i], 1.0
+            n += 1
+        _convolve(masses[place], own)
+    return values, masses, n
+
+
+@kernel
+def _convolve(masses: Floats, other: Floats) -> None:
+    """Convolve in place."""
+    for total in range(len(masses) - 1, -1, -1):
+        combined = 0.0
+        for part in range(total + 1):
+            combined += masses[part] * other[total - part]
+        masses[total] = combined

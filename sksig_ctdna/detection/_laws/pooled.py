@@ -1,0 +1,36 @@
+"""A normal law on the log scale, with one variance for all patients."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from ..._typing import Floats
+from ...cohort._draws import Draws
+from ...signature._paths import on_log_scale
+from .._coefficients import Coefficients
+from .base import SimulatedLaw
+
+
+@dataclass(frozen=True)
+class PooledLaw(SimulatedLaw):
+    """On the scale log(1 + level / floor), draws scatter normally about the patient's own mean."""
+
+    name: ClassVar[str] = "pooled"
+    floors: Floats
+    variances: Floats
+
+    def path(self, coefficients: Coefficients, draws: Draws) -> Draws:
+        return on_log_scale(draws, self.floors[list(coefficients.markers)])
+
+    def linear_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
+        spreads = coefficients.spreads(draws) * self._deviation(coefficients)
+        log_p: Floats = log_ndtr(-coefficients.values(self.path(coefficients, draws)) / np.maximum(spreads, 1e-300))
+        return log_p
+
+    def redraw(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Draws:
+        return draws.with_levels(rng.normal(0, self._deviation(coefficients), draws.values.shape))
+
+    def _deviation(self, coefficients: Coefficients) -> float:
+        return float(np.sqrt(self.variances[coefficients.markers[0]]))

@@ -1,0 +1,60 @@
+"""The Skellam laws, as Vaucher and Chrétien print them in their Algorithm 1."""
+
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import log_ndtr
+from scipy.stats import skellam
+
+from ..._typing import Floats
+from ...cohort._conversion import Cohort
+from ...cohort._draws import Draws
+from .._coefficients import LEVY, Coefficients
+from .base import NullLaw, require_counts
+
+#: The rate of each word's law is Λ (1 - discount × Δ).
+DISCOUNTS = {"2": 0.0, "12": 0.0, "21": 0.5, LEVY: 1.0}
+
+# Beyond these SciPy's tail is slow or underflows, while the saddlepoint is accurate.
+_LARGE_RATE = 1e5
+_FAR_TAIL = -100
+
+
+class SkellamLaw(NullLaw):
+    """Each coefficient is taken for a difference of two Poisson counts. Exposure is ignored, as in the paper."""
+
+    name: ClassVar[str] = "skellam"
+
+    def check(self, cohort: Cohort) -> None:
+        super().check(cohort)
+        require_counts(cohort, self.name)
+
+    def path(self, coefficients: Coefficients, draws: Draws) -> Draws:
+        return draws.with_levels(draws.values if draws.has_exposure else draws.levels)
+
+    def log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
+        observed, rates = coefficients.values(self.path(coefficients, draws)), self._rates(coefficients, draws)
+        return log_skellam_tail(np.ceil(observed - 1e-13 * (np.abs(observed) + rates) - 1e-9), rates)
+
+    def sample(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Floats:
+        rates = self._rates(coefficients, draws)
+        return np.subtract(rng.poisson(rates), rng.poisson(rates), dtype=np.float64)
+
+    def _rates(self, coefficients: Coefficients, draws: Draws) -> Floats:
+        mean = draws.sum_by_patient(self.path(coefficients, draws).values[:, 0]) / draws.lengths
+        discounts = np.array([DISCOUNTS[word] for word in coefficients.words])
+        rates: Floats = mean[:, None] * (1 - discounts / (draws.lengths[:, None] - 1))
+        return rates
+
+
+def log_skellam_tail(least: Floats, rate: Floats) -> Floats:
+    """Return log P(S >= least), where S is the difference of two Poisson counts of one rate."""
+    log_p, positive = np.zeros(least.shape), rate > 0
+    point, twice = least[positive] - 0.5, 2 * rate[positive]
+    tilt = np.arcsinh(point / twice)
+    root = np.sign(point) * np.sqrt(2 * (tilt * point - 2 * twice * np.sinh(tilt / 2) ** 2))
+    score = 2 * np.sinh(tilt / 2) * np.sqrt(twice * np.cosh(tilt))
+    log_p[positive] = log_ndtr(-root - np.where(np.abs(root) > 1e-3, np.log(score / root) / root, 0))
+    exact = positive & (rate < _LARGE_RATE) & (log_p > _FAR_TAIL)
+    log_p[exact] = np.log(skellam.sf(least[exact] - 1, rate[exact], rate[exact]))
+    return log_p

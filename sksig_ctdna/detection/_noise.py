@@ -1,0 +1,163 @@
+"""Learning how much a steady patient's draws scatter, from a cohort in which others rise or fall.
+
+The noise is fitted on blocks of draws whose level should be steady. A block that is not steady can only make the
+estimate larger, which is the safe side.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.stats import norm
+
+from .._typing import Bools, Floats, Ints
+from ..cohort._draws import Draws
+
+#: The fewest degrees of freedom from which noise is learned.
+MIN_DEGREES = 20
+# More patients than this would not change the estimate.
+_MAX_PATIENTS = 5_000
+_LARGEST_PARAMETER = 100.0
+# A following draw this many standard deviations below a pair shows that the level is falling.
+_FALLING = 3.0
+_QUARTILE = 0.1015  # of chi-squared with one degree of freedom
+
+
+@dataclass(frozen=True)
+class NoiseModel:
+    """How the variance of a level depends on one parameter."""
+
+    #: Of the level, the exposure and the parameter.
+    variance: Callable[[Floats, Floats, float], Floats]
+    #: Of a block's length and the parameter: makes up for having estimated the block's level.
+    correction: Callable[[Ints, float], Floats | float]
+    smallest: float
+
+
+COUNTS = NoiseModel(lambda level, exposure, phi: level / exposure + phi * level**2, lambda n, phi: 1 + phi / n, 0.0)
+LOG_LEVELS = NoiseModel(lambda level, _, variance: np.full_like(level, variance), lambda n, _: 1.0, 1e-12)
+
+
+def learn_noise(model: NoiseModel, draws: Draws, benign: Bools | None) -> float | None:
+    """Return the parameter for one marker, or None if there is too little to learn it from."""
+    if benign is not None:
+        blocks = _not_falling(_telling(draws.take(np.flatnonzero(benign))))
+        if (parameter := _fit(model, blocks)) is not None:
+            return parameter
+    draws = _telling(draws)
+    parameter = _fit_on_quiet_pairs(model, draws)
+    return _fit_on_all_steps(model, draws) if parameter is None else parameter
+
+
+def _telling(draws: Draws) -> Draws:
+    """Keep patients with two draws or more, not all zero."""
+    patients = np.flatnonzero((draws.lengths > 1) & (draws.sum_by_patient(draws.values[:, 0]) > 0))
+    return draws.take(patients[:: max(-(-len(patients) // _MAX_PATIENTS), 1)])
+
+
+def _not_falling(draws: Draws) -> Draws:
+    """Drop benign patients with a downward trend, who may be responding. Noise looks the same run backwards."""
+    lever = draws.ranks - (draws.lengths[draws.owners] - 1) / 2
+    trend, scale = draws.sum_by_patient(lever * draws.levels[:, 0]), draws.sum_by_patient(draws.levels[:, 0])
+    level = np.abs(trend) <= 1e-9 * scale  # such a series is its own mirror image, so only every other one is kept
+    return draws.take(np.flatnonzero(np.where(level, np.cumsum(level) % 2 == 0, trend > 0)))
+
+
+def _pairs(draws: Draws, followers: int) -> tuple[Draws, Ints]:
+    """Return the pairs of consecutive draws that are not both zero and have so many draws after them."""
+    values = draws.values[:, 0]
+    rows = np.flatnonzero(draws.ranks + 1 + followers < draws.lengths[draws.owners])
+    rows = rows[values[rows] + values[rows + 1] > 0]
+    singles = replace(draws, offsets=np.arange(len(values) + 1)).take((rows[:, None] + np.arange(2)).ravel())
+    return replace(singles, offsets=singles.offsets[::2]), rows
+
+
+def _fit_on_quiet_pairs(model: NoiseModel, draws: Draws) -> float | None:
+    """Use the pairs whose next draw has not risen above their mean, nor fallen far below it.
+
+    A pair's mean says nothing of its difference, so this choice leaves the noise of steady patients as it is.
+    """
+    pairs, rows = _pairs(draws, followers=1)
+    if len(pairs) < MIN_DEGREES:
+        return None
+    levels, exposure = draws.levels[:, 0], draws.exposure_or_ones[:, 0]
+    mean = (levels[rows] + levels[rows + 1]) / 2
+    not_risen = levels[rows + 2] <= mean * (1 + 1e-9)
+
+    def lower_quartile_ratio(parameter: float) -> float:
+        statistics = _pearson(model, moving, parameter)
+        return float(np.quantile(statistics, 0.25) / _QUARTILE) if len(statistics) else 0.0
+
+    moving = pairs.take(np.flatnonzero(not_risen & (levels[rows] != levels[rows + 1]))[:2000])
+    parameter: float | None = _solve(model, lower_quartile_ratio)
+    for _ in range(2):
+        if parameter is None:
+            break
+        first, second, third = (model.variance(mean, exposure[rows + step], parameter) for step in range(3))
+        quiet = not_risen & (mean - levels[rows + 2] <= _FALLING * np.sqrt((first + second) / 4 + third))
+        parameter = _fit(model, pairs.take(np.flatnonzero(quiet)))
+    return parameter
+
+
+def _fit_on_all_steps(model: NoiseModel, draws: Draws) -> float | None:
+    """For series too short to tell quiet pairs: use all steps, or the downward ones if that gives less."""
+    pairs, _ = _pairs(draws, followers=0)
+    overall, steps = _fit(model, pairs), np.diff(pairs.levels.reshape(-1, 2))[:, 0]
+    if overall is None or not (steps < 0).any():
+        return overall
+    # Rises shorten the downward steps. They do so most if all steps share one shift, which the signs reveal.
+    share = min(np.sum(steps < 0) / np.sum(steps != 0), 0.5)
+    shift = norm.isf(share)
+    downward = _fit(model, pairs.take(np.flatnonzero(steps < 0)), 1 + shift**2 - shift * norm.pdf(shift) / share)
+    return overall if downward is None else min(overall, downward)
+
+
+def _fit(model: NoiseModel, blocks: Draws, expected: float = 1.0) -> float | None:
+    """Return the least parameter that covers the scatter, overall and at low, middle and high levels."""
+    degrees = blocks.lengths - 1
+    if degrees.sum() < MIN_DEGREES:
+        return None
+    levels = blocks.sum_by_patient(blocks.levels[:, 0]) / blocks.lengths
+    # The factor keeps tied levels together, whatever their unit.
+    thirds = np.searchsorted(np.quantile(levels, [1 / 3, 2 / 3]) * (1 + 1e-9), levels)
+    # Allow one standard error for what is not known overall. A third counts only if it clearly needs more.
+    parts = [(slice(None), 1.0)] + [(np.flatnonzero(thirds == third), -3.0) for third in np.unique(thirds)]
+
+    def worst_ratio(parameter: float) -> float:
+        statistics = _pearson(model, blocks, parameter)
+        return max(_ratio(statistics[part], degrees[part], margin) for part, margin in parts) / expected
+
+    return _solve(model, worst_ratio)
+
+
+def _ratio(statistics: Floats, degrees: Ints, standard_errors: float) -> float:
+    """Return observed over modelled variance, moved by some standard errors."""
+    total = degrees.sum()
+    ratio = statistics.sum() / total
+    error = max(np.linalg.norm(statistics - ratio * degrees) / total, ratio * np.sqrt(2 / total))
+    return float(ratio + standard_errors * error)
+
+
+def _pearson(model: NoiseModel, blocks: Draws, parameter: float) -> Floats:
+    """Return each block's chi-squared statistic about its own level."""
+    levels, exposure, lengths = blocks.levels[:, 0], blocks.exposure_or_ones[:, 0], blocks.lengths
+
+    def mean_by(weights: Floats) -> Floats:
+        return np.repeat(blocks.sum_by_patient(weights * levels) / blocks.sum_by_patient(weights), lengths)
+
+    mean = mean_by(exposure)
+    if blocks.exposure is not None:
+        mean = mean_by(1 / model.variance(mean, exposure, parameter))
+    squares = (levels - mean) ** 2 / model.variance(mean, exposure, parameter)
+    return blocks.sum_by_patient(squares) * model.correction(lengths, parameter)
+
+
+def _solve(model: NoiseModel, ratio: Callable[[float], float]) -> float:
+    """Return the parameter at which a falling ratio reaches 1."""
+    if ratio(model.smallest) <= 1:
+        return model.smallest
+    if ratio(_LARGEST_PARAMETER) >= 1:
+        return _LARGEST_PARAMETER
+    low, high = np.log([model.smallest or 1e-30, _LARGEST_PARAMETER])
+    return float(np.exp(brentq(lambda log: np.log(ratio(np.exp(log))), low, high, xtol=1e-8)))
