@@ -6,13 +6,21 @@ from .._compile import kernel
 from .._typing import Bools, Floats, Ints
 from ..cohort._draws import Draws
 
-_FLOOR_QUANTILE = 0.05
+_FLOOR_QUANTILES = 0.05, 0.5
 
 
 def learn_floors(draws: Draws) -> Floats:
-    """Return a low quantile of each marker's positive levels: a stand-in for its detection limit."""
-    positive = [levels[levels > 0] for levels in draws.levels.T]
-    return np.array([np.quantile(levels, _FLOOR_QUANTILE) if len(levels) else 1.0 for levels in positive])
+    """Return, for each marker, the level below which noise stops being proportional to the level.
+
+    It is a quantile of the positive levels, equal to the share of zeros but kept from 5% to 50%: the more results
+    fall under the detection limit, the more of the rest are blips just above it.
+    """
+    floors = np.ones(len(draws.markers))
+    for marker, levels in enumerate(draws.levels.T):
+        if len(positive := levels[levels > 0]):
+            n_zeros = np.count_nonzero(levels == 0)
+            floors[marker] = np.quantile(positive, np.clip(n_zeros / (n_zeros + len(positive)), *_FLOOR_QUANTILES))
+    return floors
 
 
 def on_log_scale(draws: Draws, floors: Floats) -> Draws:

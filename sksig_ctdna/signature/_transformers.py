@@ -28,7 +28,8 @@ class SignatureTransformer(PathTransformer):
     log : bool
         Use log(1 + level / floor), which suits levels that span orders of magnitude.
     floor : float, or dict by marker, optional
-        The floor of the log scale. By default, the 5% quantile of a marker's positive levels in `fit`.
+        The floor of the log scale. By default `fit` takes a quantile of the marker's positive levels: the share
+        of zeros, kept from 5% to 50%.
     scale_time : bool
         Scale each patient's times to [0, 1]. False keeps the real elapsed time.
     backend : {"numba", "iisignature"}

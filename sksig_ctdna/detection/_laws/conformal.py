@@ -70,7 +70,9 @@ class ConformalLaw(NullLaw):
         return replace(self, scores=self.peaks), self.typical_looks
 
     def _score(self, coefficients: Coefficients, draws: Draws) -> Floats:
-        return coefficients.values(self.path(coefficients, draws)) / _scale(coefficients, draws)
+        path = self.path(coefficients, draws)
+        scores = coefficients.values(path) / _scale(coefficients, draws)
+        return np.where(coefficients.opposed(path), np.minimum(scores, 0), scores)
 
 
 def _scale(coefficients: Coefficients, draws: Draws) -> Floats | float:

@@ -26,37 +26,33 @@ def log_count_tails(offsets: Ints, counts: Floats, exposure: Floats, weights: Fl
     longest = 0
     for patient in range(len(log_p)):
         longest = max(longest, offsets[patient + 1] - offsets[patient])
-    means, variances, inverses = np.empty(longest), np.empty(longest), np.empty(longest)
-    slopes, scratch = np.empty(longest), np.empty((2, longest))
+    means, shares, slopes = np.empty(longest), np.empty(longest), np.empty(longest)
+    variances, inverses, scratch = np.empty(longest), np.empty(longest), np.empty((2, longest))
 
     for patient in range(len(log_p)):
-        first, n = offsets[patient], offsets[patient + 1] - offsets[patient]
-        total = total_exposure = total_variance = 0.0
-        for i in range(n):
-            total += counts[first + i]
-            total_exposure += exposure[first + i]
+        first, stop = offsets[patient], offsets[patient + 1]
+        n, total = stop - first, _fit_steady(counts[first:stop], exposure[first:stop], dispersion, means, shares)
         if total == 0:
             continue
+        total_variance = 0.0
         for i in range(n):
-            means[i] = exposure[first + i] * (total / total_exposure)
-            inverses[i] = 1 / means[i]
-            variances[i] = means[i] * (1 + dispersion * means[i])
-            total_variance += variances[i]
+            inverses[i], variances[i] = 1 / means[i], means[i] * (1 + dispersion * means[i])
+            total_variance += shares[i] ** 2 * variances[i]
 
         for coefficient in range(len(weights)):
-            # Given the total, a constant may be taken off every slope. This one makes the sum uncorrelated with it.
+            # Given the total, any multiple of it may be taken off the sum. This one leaves the two uncorrelated.
             centre = excess = second = third = drift = 0.0
             for i in range(n):
                 slopes[i] = weights[coefficient, first + i] * inverses[i]
-                centre += slopes[i] * variances[i]
+                centre += slopes[i] * shares[i] * variances[i]
             centre /= total_variance
             for i in range(n):
-                slope = slopes[i] = slopes[i] - centre
+                slope = slopes[i] = slopes[i] - centre * shares[i]
                 skew = variances[i] * (1 + 2 * dispersion * means[i])
                 excess += slope * (counts[first + i] - means[i])
                 second += slope * slope * variances[i]
                 third += slope * slope * slope * skew
-                drift += slope * skew
+                drift += slope * shares[i] ** 2 * skew
             if second * total < 1e-24:  # every weight is zero
                 continue
             spread = math.sqrt(second)
@@ -66,12 +62,37 @@ def log_count_tails(offsets: Ints, counts: Floats, exposure: Floats, weights: Fl
             if total <= MAX_EXACT_TOTAL:
                 tail = _exact(slopes[:n], means[:n], int(total), excess, dispersion)
             if np.isnan(tail) and z > 1:
-                tail = _saddlepoint(slopes[:n], means[:n], spread, excess, dispersion, scratch)
+                tail = _saddlepoint(slopes[:n], means, shares, spread, excess, dispersion, scratch)
             elif np.isnan(tail):
-                z -= _lattice_step(slopes[:n]) / (2 * spread) if total < 1000 else 0.0
+                z -= _lattice_step(slopes[:n]) / (2 * spread)
                 tail = _log_normal_tail(min(_without_skew(z, third / (second * spread)), 1.0))
             log_p[patient, coefficient] = min(tail, 0.0)
     return log_p
+
+
+@inlined
+def _fit_steady(counts: Floats, exposure: Floats, dispersion: float, means: Floats, shares: Floats) -> float:
+    """Fill in the means of a steady level, and how much each count weighs in the total. Return the plain total.
+
+    Under biological noise a deep draw tells little more than a shallow one, so its counts weigh less. With Poisson
+    counts or equal exposures they all weigh the same.
+    """
+    total = rate = 0.0
+    shares[: len(counts)] = 1.0
+    for refinement in range(4):
+        weighted_total = weighted_exposure = 0.0
+        for i in range(len(counts)):
+            if refinement:
+                shares[i] = (1 + dispersion * rate * exposure[0]) / (1 + dispersion * rate * exposure[i])
+            weighted_total += shares[i] * counts[i]
+            weighted_exposure += shares[i] * exposure[i]
+        previous, rate = rate, weighted_total / weighted_exposure
+        total = total if refinement else weighted_total
+        if total <= MAX_EXACT_TOTAL or not dispersion or rate == previous:
+            break
+    for i in range(len(counts)):
+        means[i] = rate * exposure[i]
+    return total
 
 
 @kernel
@@ -101,22 +122,23 @@ def _lattice_step(slopes: Floats) -> float:
 
 @kernel
 def _saddlepoint(
-    slopes: Floats, means: Floats, spread: float, excess: float, dispersion: float, scratch: Floats
+    slopes: Floats, means: Floats, shares: Floats, spread: float, excess: float, dispersion: float, scratch: Floats
 ) -> float:
     """Return the log tail, where `excess` is the observed sum less its mean."""
     n, step, tilts, limits = len(slopes), _lattice_step(slopes), scratch[0], scratch[1]
     total = mean_sum = null_variance = 0.0
-    top = runner_up = -np.inf
+    top, drop = 0, np.inf
     for i in range(n):
-        total += means[i]
+        total += shares[i] * means[i]
         mean_sum += slopes[i] * means[i]
-        null_variance += means[i] * (1 + dispersion * means[i])
-        top = max(top, slopes[i])
+        null_variance += shares[i] ** 2 * means[i] * (1 + dispersion * means[i])
+        top = i if slopes[i] * shares[top] > slopes[top] * shares[i] else top
         tilts[i], limits[i] = 0.0, math.log1p(1 / (dispersion * means[i])) if dispersion else np.inf
     for i in range(n):
-        runner_up = max(runner_up, slopes[i] if slopes[i] < top - _TIE * top else -np.inf)
-    # Aim half a lattice step below the observed sum, and stay inside the range that the sum can take.
-    target = min(excess - step / 2, top * total - mean_sum - (top - runner_up) / 2)
+        loss = slopes[top] - slopes[i] * shares[top] / shares[i]
+        drop = min(drop, loss if loss > _TIE * slopes[top] else np.inf)
+    # Aim half a lattice step below the observed sum, and below the greatest sum, where `top` has every count.
+    target = min(excess - step / 2, slopes[top] / shares[top] * total - mean_sum - drop / 2)
 
     along = across = determinant = 0.0
     for _ in range(_MAX_NEWTON_STEPS):
@@ -127,10 +149,10 @@ def _saddlepoint(
             gain = means[i] * growth * (1 + dispersion * means[i]) / (1 - dispersion * means[i] * growth)
             variance = (means[i] + gain) * (1 + dispersion * (means[i] + gain))
             miss_sum += slopes[i] * gain
-            miss_total += gain
+            miss_total += shares[i] * gain
             sum_sum += slopes[i] * slopes[i] * variance
-            sum_total += slopes[i] * variance
-            total_total += variance
+            sum_total += slopes[i] * shares[i] * variance
+            total_total += shares[i] * shares[i] * variance
         curvature = sum_sum * total_total - sum_total * sum_total
         if not curvature > 1e-14 * sum_sum * total_total:
             break
@@ -139,13 +161,13 @@ def _saddlepoint(
         move_across = (sum_total * miss_sum - sum_sum * miss_total) / determinant
         stride = 1.0
         for i in range(n):  # keep each tilt modest, and short of the pole of its generating function
-            move = slopes[i] * move_along + move_across
+            move = slopes[i] * move_along + shares[i] * move_across
             if move > 0:
                 stride = min(stride, min(2.0, 0.7 * (limits[i] - tilts[i])) / move)
         along += stride * move_along
         across += stride * move_across
         for i in range(n):
-            tilts[i] = slopes[i] * along + across
+            tilts[i] = slopes[i] * along + shares[i] * across
         if -(move_along * miss_sum + move_across * miss_total) < 1e-5:
             break
 

@@ -56,5 +56,5 @@ def log_skellam_tail(least: Floats, rate: Floats) -> Floats:
     score = 2 * np.sinh(tilt / 2) * np.sqrt(twice * np.cosh(tilt))
     log_p[positive] = log_ndtr(-root - np.where(np.abs(root) > 1e-3, np.log(score / root) / root, 0))
     exact = positive & (rate < _LARGE_RATE) & (log_p > _FAR_TAIL)
-    log_p[exact] = np.log(skellam.sf(least[exact] - 1, rate[exact], rate[exact]))
+    log_p[exact] = np.log(skellam.cdf(-least[exact], rate[exact], rate[exact]))  # by symmetry; sf loses the far tail
     return log_p
