@@ -103,8 +103,9 @@ def check_same_patients(ids: pd.Index | None, other: Any, name: str = "X", other
 def check_same_length(length: int, other_length: int, name: str = "X", other_name: str = "y") -> None:
     """Refuse two inputs with different numbers of patients."""
     if length != other_length:
+        hint = " If X has one row per draw, see to_trajectories." if name == "X" and length > other_length else ""
         raise ValueError(
-            f"{name} and {other_name} have inconsistent numbers of patients: {length:,} and {other_length:,}."
+            f"{name} and {other_name} have inconsistent numbers of patients: {length:,} and {other_length:,}.{hint}"
         )
 
 

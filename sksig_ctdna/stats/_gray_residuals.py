@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._typing import Floats, Ints
+from ._aalen_johansen import aalen_johansen
 from ._risk_table import COMPETING, OF_INTEREST, RiskTable, divide, just_before
 
 
@@ -21,9 +22,9 @@ def gray_residuals(status: Ints, duration: Floats, strata: Ints) -> tuple[Floats
 
 def _within_stratum(status: Ints, duration: Floats) -> tuple[Floats, Floats]:
     table = RiskTable.of(status, duration)
-    incidence, rows = table.incidence, table.row_of_patient
+    incidence, rows = aalen_johansen(table.at_risk, table.events, table.competing)[0], table.row_of_patient
     exposed = divide(table.events, 1 - just_before(incidence, 0))
-    later = (np.cumsum(exposed[::-1])[::-1] - exposed) * table.weight
+    later = (np.cumsum(exposed[::-1])[::-1] - exposed) * just_before(table.survival, 1) / table.at_risk
     lean = divide(1 - incidence, table.survival)
     on_event, on_competing = 1 + (1 - lean) * later, -lean * later
 

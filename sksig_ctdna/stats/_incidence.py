@@ -9,7 +9,8 @@ from scipy.special import ndtri
 from .._parameters import check_probability
 from .._typing import Floats, Ints
 from ..cohort._outcome import read_outcome
-from ._risk_table import RiskTable, divide, step_at, to_status
+from ._aalen_johansen import aalen_johansen
+from ._risk_table import RiskTable, step_at, to_status
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +76,4 @@ def cumulative_incidence(y: Any, *, event_of_interest: int = 1) -> CumulativeInc
 def incidence_of(status: Ints, duration: Floats) -> CumulativeIncidence:
     """Estimate the curve from input that has been checked."""
     table = RiskTable.of(status, duration)
-    incidence, inverse_survival = table.incidence, divide(np.ones(len(table.times)), table.survival)
-    variance = np.zeros(len(incidence))
-    # Each term is mass * (intercept - slope * F(t))², and expanding the square leaves three running sums.
-    for count, own in ((table.events, 1), (table.competing, 0)):
-        mass = table.weight**2 * count * (1 - divide(np.maximum(count - 1, 0), table.at_risk - 1))
-        slope, intercept = inverse_survival, own + incidence * inverse_survival
-        variance += np.cumsum(mass * intercept**2) + incidence**2 * np.cumsum(mass * slope**2)
-        variance -= 2 * incidence * np.cumsum(mass * intercept * slope)
-    return CumulativeIncidence(table.times, incidence, np.maximum(variance, 0), table.at_risk)
+    return CumulativeIncidence(table.times, *aalen_johansen(table.at_risk, table.events, table.competing), table.at_risk)

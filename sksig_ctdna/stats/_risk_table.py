@@ -33,23 +33,13 @@ class RiskTable:
     def of(cls, status: Ints, duration: Floats) -> Self:
         """Tabulate patients."""
         times, rows = np.unique(duration, return_inverse=True)
-        counts = np.bincount(rows * 3 + status, minlength=3 * len(times)).reshape(-1, 3).T.astype(np.float64)
-        return cls(times, rows, np.cumsum(counts.sum(axis=0)[::-1])[::-1], *counts)
+        counts = np.bincount(rows * 3 + status, minlength=3 * len(times)).reshape(-1, 3).T.astype(np.float64, order="C")
+        return cls(times, rows, len(status) - just_before(np.cumsum(counts.sum(axis=0)), 0), *counts)
 
     @property
     def survival(self) -> Floats:
         """The all-cause Kaplan-Meier estimate."""
         return np.cumprod(1 - (self.events + self.competing) / self.at_risk)
-
-    @property
-    def weight(self) -> Floats:
-        """The probability that one event at each time carries: survival just before it, over the number at risk."""
-        return just_before(self.survival, 1) / self.at_risk
-
-    @property
-    def incidence(self) -> Floats:
-        """The Aalen-Johansen estimate."""
-        return np.minimum(np.cumsum(self.weight * self.events), 1)
 
     @property
     def uncensored(self) -> Floats:

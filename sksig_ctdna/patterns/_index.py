@@ -1,0 +1,108 @@
+"""A prognostic index: rules with points, and the totals at which groups begin."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._typing import Bools, Floats, Ints
+from ..stats._incidence import incidence_of
+from ..stats._risk_table import OF_INTEREST
+from ._cuts import best_cuts
+from ._family import Family
+from ._points import choose_by_points
+from ._rules import Rule, meets
+from ._sample import Sample
+from ._scaling import Condition
+from ._settings import Settings
+from ._significance import Candidates
+
+#: Simplifies a conjunction and shortens its bounds.
+Polish = Callable[[Sequence[Condition]], tuple[Condition, ...]]
+
+
+@dataclass(frozen=True)
+class PrognosticIndex:
+    """With no rules, it puts everyone in one group."""
+
+    rules: tuple[Rule, ...] = ()
+    #: The adjusted p-value of each rule, NaN for one that was not tested as such.
+    p_adjusted: tuple[float, ...] = ()
+    #: The lowest total of each group but the first.
+    cuts: tuple[int, ...] = ()
+
+    def fired(self, values: Floats) -> Bools:
+        """Return rules × patients."""
+        return np.array([meets(rule.conditions, values) for rule in self.rules], bool).reshape(-1, values.shape[1])
+
+    def totals(self, values: Floats) -> Ints:
+        """Return each patient's points."""
+        return np.array([rule.points for rule in self.rules], np.int64) @ self.fired(values)
+
+    def groups(self, values: Floats) -> Ints:
+        """Return each patient's group."""
+        return np.searchsorted(self.cuts, self.totals(values), side="right")
+
+
+def build_index(
+    family: Family, candidates: Candidates, sample: Sample, settings: Settings, min_size: int, polish: Polish
+) -> PrognosticIndex:
+    """Combine significant descriptions into as many groups as rise in incidence."""
+    if not len(candidates.nodes):
+        return PrognosticIndex()
+    if settings.combine == "points":
+        places, points = choose_by_points(family, candidates, sample, settings.max_rules)
+    else:
+        places = np.argsort(-candidates.strengths, kind="stable")[: settings.max_rules]
+        points = candidates.directions[places]
+    rules = [Rule(polish(family.conjunction(node)), int(p)) for node, p in zip(candidates.nodes[places], points, strict=True)]
+    p_adjusted = candidates.p_adjusted[places].tolist()
+    if settings.combine == "intersection":
+        rules = _intersections(rules, sample, polish)
+        p_adjusted = [np.nan] * len(rules)
+    if settings.combine != "points":  # any high-risk rule outweighs all the low-risk ones
+        weight = 1 + sum(rule.points < 0 for rule in rules)
+        rules = [replace(rule, points=weight if rule.points > 0 else -1) for rule in rules]
+    order = np.argsort([-rule.points for rule in rules], kind="stable")
+    index = PrognosticIndex(tuple(rules[i] for i in order), tuple(p_adjusted[i] for i in order))
+
+    totals = index.totals(sample.values)
+    for n_groups in range(settings.n_groups, 1, -1):
+        cuts = best_cuts(totals if settings.combine == "points" else np.sign(totals), sample.residuals, n_groups, min_size)
+        if cuts is None:
+            continue
+        index = replace(index, cuts=tuple(cuts.tolist()))
+        if n_groups == 2 or _rises(index.groups(sample.values), sample, settings.horizon):
+            return index
+    return PrognosticIndex()
+
+
+def default_horizon(groups: Ints, sample: Sample) -> float:
+    """Return a round time by which most events have happened, and up to which every group is followed."""
+    event_times = sample.duration[sample.status == OF_INTEREST]
+    time = np.quantile(event_times, 0.9, method="higher") if len(event_times) else sample.duration.max()
+    for group in np.unique(groups):
+        duration, status = sample.duration[groups == group], sample.status[groups == group]
+        if not status[duration == duration.max()].all():  # a curve that ends in events is known for all time
+            time = min(time, duration.max())
+    rounded = float(f"{time:.2g}")
+    return rounded if rounded <= time else float(f"{rounded - 10 ** (np.floor(np.log10(time)) - 1):.2g}")
+
+
+def _rises(groups: Ints, sample: Sample, horizon: float | None) -> bool:
+    horizon = default_horizon(groups, sample) if horizon is None else horizon
+    curves = (incidence_of(sample.status[groups == g], sample.duration[groups == g]) for g in np.unique(groups))
+    return bool((np.diff([curve.evaluate(horizon) for curve in curves]) > 0).all())
+
+
+def _intersections(rules: Sequence[Rule], sample: Sample, polish: Polish) -> list[Rule]:
+    """Join the rules of each direction into one, strongest first, passing over any that would leave nobody."""
+    joined = []
+    for direction in (1, -1):
+        conditions: list[Condition] = []
+        for rule in rules:
+            if rule.points == direction and meets([*conditions, *rule.conditions], sample.values).any():
+                conditions += rule.conditions
+        if conditions:
+            joined.append(Rule(polish(conditions), direction))
+    return joined

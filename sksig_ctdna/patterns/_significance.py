@@ -1,0 +1,107 @@
+"""Which descriptions stand out, once the search is paid for."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from .._compile import kernel
+from .._typing import Bits, Bools, Floats, Ints
+from ..stats._corrections import adjust
+from ..stats._gray import SortedSample
+from ._bits import sizes, unpack
+from ._family import Family
+from ._permutation import permutation_pvalues
+from ._preselection import PreselectionCurve, preselect
+from ._sample import Sample
+from ._set_sums import set_sums, statistics_of
+from ._settings import PRINTED, Settings
+
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The descriptions that groups may be built from."""
+
+    nodes: Ints
+    #: +1 for higher incidence than the other patients, -1 for lower.
+    directions: Ints
+    strengths: Floats
+    p_adjusted: Floats
+    curves: dict[str, PreselectionCurve] = field(default_factory=dict)
+
+    def take(self, kept: Ints | Bools) -> Self:
+        """Return some of the candidates."""
+        arrays = "nodes", "directions", "strengths", "p_adjusted"
+        return replace(self, **{name: getattr(self, name)[kept] for name in arrays})
+
+
+def find_candidates(
+    family: Family, nodes: Ints, sample: Sample, settings: Settings, rng: np.random.Generator
+) -> Candidates:
+    """Pre-select, test and correct, and return what is significant."""
+    if not len(nodes) or not sample.residuals[:, 1].any():
+        return Candidates(nodes[:0], nodes[:0], np.empty(0), np.empty(0))
+    passed, curves = np.ones(len(nodes), bool), {}
+    if settings.cutoffs:
+        passed, curves = preselect(family, nodes, sample, settings.cutoffs, settings.max_preselected, settings.workers)
+
+    p_adjusted = np.full(len(nodes), np.nan)
+    if settings.correction == "permutation":
+        p_adjusted = permutation_pvalues(family, nodes, sample, settings.n_permutations, rng, settings.workers)
+    elif settings.correction != "split":
+        p_adjusted[passed] = _gray_pvalues(family, nodes[passed], len(nodes), sample, settings)
+    kept = passed & ~(p_adjusted > settings.alpha * (1 + 1e-12))
+
+    sums = np.vstack([set_sums(extents, sample.residuals) for extents in family.stream(nodes[kept])])
+    strengths = statistics_of(sums, sample.residuals[:, 1].sum(), 1.0)
+    candidates = Candidates(nodes[kept], np.where(sums[:, 0] > 0, 1, -1), strengths, p_adjusted[kept], curves)
+    return _without_subsumed(candidates, family) if settings.drop_subsumed else candidates
+
+
+def _gray_pvalues(family: Family, tested: Ints, n_in_family: int, sample: Sample, settings: Settings) -> Floats:
+    """Return adjusted p-values. Only the printed procedure forgets the descriptions that pre-selection dropped."""
+    tasks = ((sample.gray, extents) for extents in family.stream(tested))
+    log_p = np.concatenate(settings.workers.map("Gray's tests", gray_log_p, tasks, len(family.chunks(tested))))
+    if settings.correction == PRINTED:
+        return np.exp(adjust(log_p, "bonferroni"))
+    return np.exp(adjust(np.append(log_p, np.zeros(n_in_family - len(tested))), settings.correction)[: len(tested)])
+
+
+def gray_log_p(sample: SortedSample, extents: Bits) -> Floats:
+    """Return the log p-value of Gray's test of each set against the other patients. It is 0 where no test exists."""
+    statistics = sample.statistics(unpack(extents, len(sample.status)), 2)
+    log_p: Floats = np.minimum(np.log(2) + log_ndtr(-np.sqrt(np.nan_to_num(statistics))), 0)
+    return log_p
+
+
+def _without_subsumed(candidates: Candidates, family: Family) -> Candidates:
+    """Drop each description whose patients all lie within another of the same direction."""
+    inside, kept = np.concatenate([sizes(extents) for extents in family.stream(candidates.nodes)]), []
+    for direction in (1, -1):
+        places = np.flatnonzero(candidates.directions == direction)
+        maximal = family.extents(places[:0])
+        for chunk in family.chunks(places[np.argsort(-inside[places], kind="stable")]):
+            sets = np.vstack([maximal, family.extents(candidates.nodes[chunk])])
+            is_maximal = _mark_maximal(sets, len(maximal))
+            kept.append(chunk[is_maximal[len(maximal) :]])
+            maximal = sets[is_maximal]
+    return candidates.take(np.sort(np.concatenate(kept)))
+
+
+@kernel
+def _mark_maximal(sets: Bits, n_known: int) -> Bools:
+    """Mark the sets that no earlier one contains. They come largest first, and the first `n_known` are maximal."""
+    is_maximal, maximal, count = np.ones(len(sets), np.bool_), np.arange(len(sets)), n_known
+    for row in range(n_known, len(sets)):
+        for other in maximal[:count]:
+            word = 0
+            while word < sets.shape[1] and not sets[row, word] & ~sets[other, word]:
+                word += 1
+            if word == sets.shape[1]:
+                is_maximal[row] = False
+                break
+        maximal[count] = row
+        count += is_maximal[row]
+    return is_maximal
