@@ -68,7 +68,7 @@ def build_index(
 
     totals = index.totals(sample.values)
     for n_groups in range(settings.n_groups, 1, -1):
-        cuts = best_cuts(totals if settings.combine == "points" else np.sign(totals), sample.residuals, n_groups, min_size)
+        cuts = best_cuts(totals if settings.combine == "points" else np.sign(totals), sample, n_groups, min_size)
         if cuts is None:
             continue
         index = replace(index, cuts=tuple(cuts.tolist()))

@@ -9,10 +9,12 @@ from ._sample import Sample
 from ._set_sums import DAMPING, set_sums
 from ._significance import Candidates
 
-#: What a description must add to the chi-squared of the model, for each of its conditions.
-_PRICE_PER_CONDITION = 3.0
+# What a description must add to the model's chi-squared: Akaike's 2, and more for each condition after the first,
+# which had many chances to fit noise.
+_PRICE, _PRICE_PER_CONDITION = 2.0, 5.0
 _MOST_POINTS = 5
-_RIDGE = 0.5
+# A normal prior on each log hazard ratio, with variance 1 / _RIDGE, keeps a set with no events from taking all points.
+_RIDGE = 4.0
 
 
 def choose_by_points(family: Family, candidates: Candidates, sample: Sample, max_rules: int) -> tuple[Ints, Ints]:
@@ -41,8 +43,7 @@ def choose_by_points(family: Family, candidates: Candidates, sample: Sample, max
 class _Search:
     def __init__(self, family: Family, candidates: Candidates, sample: Sample) -> None:
         self.family, self.candidates = family, candidates
-        residuals, self.expected = sample.residuals.T
-        self.observed = residuals + self.expected
+        self.expected, self.observed = sample.expected, sample.expected + sample.residuals[:, 0]
 
     def fit(self, chosen: list[int]) -> tuple[Floats, Floats, Floats, Floats]:
         """Return the intercept and effects, the design, the fitted events and the information matrix."""
@@ -69,7 +70,7 @@ class _Search:
             variances.append(sums[:, 1] - np.einsum("ij,ij->i", sums[:, 1:] @ inverse, sums[:, 1:]))
         score = np.concatenate(scores)
         gains = score**2 / (np.concatenate(variances) + DAMPING)
-        gains -= _PRICE_PER_CONDITION * self.family.lengths[self.candidates.nodes]
+        gains -= _PRICE + _PRICE_PER_CONDITION * (self.family.lengths[self.candidates.nodes] - 1)
         gains[score * self.candidates.directions <= 0] = -np.inf
         gains[chosen] = -np.inf
         return np.round(gains, 6)  # so that rounding error does not choose between equals

@@ -9,6 +9,7 @@ import numpy as np
 from .._typing import Bools, Floats, Ints
 from ..stats._gray import SortedSample
 from ..stats._gray_residuals import gray_residuals
+from ..stats._risk_table import OF_INTEREST
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,11 @@ class Sample:
     def residuals(self) -> Floats:
         """Patients × 2: Gray's residual and its variance."""
         return np.column_stack(gray_residuals(self.status, self.duration, self.strata))
+
+    @cached_property
+    def expected(self) -> Floats:
+        """The events expected of each patient if all shared one incidence: observed, less the residual."""
+        return np.maximum((self.status == OF_INTEREST) - self.residuals[:, 0], 0)
 
     @cached_property
     def gray(self) -> SortedSample:

@@ -62,14 +62,14 @@ def statistics_of(sums: Floats, total: float, event: float) -> Floats:
 def _statistic(residual: float, variance: float, total: float, event: float) -> np.float32:
     """Return the squared score over its variance, in units where one event counts `event`.
 
-    A third of the score is added to the variance, as in Bernstein's inequality. That removes the skew of a count of
-    few events, so that small sets and large ones have tails of like weight.
+    A count of few events has a long upper tail. On that side a third of the score is added to the variance, as in
+    Bernstein's inequality, so that small sets and large ones have tails of like weight.
     """
     score, share = np.float32(residual), np.float32(variance) * np.float32(1 / total)
     spread = np.float32(variance) * (np.float32(1) - share)
     skew = score * (np.float32(1) - share - share) * np.float32(1 / 3)
-    floor = np.float32(-0.5) * spread
-    spread += (skew if skew > floor else floor) + np.float32(DAMPING * event)
+    zero = np.float32(0)
+    spread = (spread if spread > zero else zero) + (skew if skew > zero else zero) + np.float32(DAMPING * event)
     return score * score / (spread * np.float32(event))
 
 

@@ -41,7 +41,7 @@ def find_candidates(
     family: Family, nodes: Ints, sample: Sample, settings: Settings, rng: np.random.Generator
 ) -> Candidates:
     """Pre-select, test and correct, and return what is significant."""
-    if not len(nodes) or not sample.residuals[:, 1].any():
+    if not len(nodes) or sample.residuals[:, 1].sum() < 1e-9:
         return Candidates(nodes[:0], nodes[:0], np.empty(0), np.empty(0))
     passed, curves = np.ones(len(nodes), bool), {}
     if settings.cutoffs:
