@@ -13,7 +13,8 @@ from ._columns import owner_in, read_ids, read_numbers, read_times, refuse, show
 from ._draws import Draws
 from ._long_table import to_trajectories
 
-_UNNAMED = "value"
+#: What a marker is called when its container has no names.
+UNNAMED = "value"
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,6 @@ class Cohort:
     ids: pd.Index | None = None
     #: The number of columns, if X was a plain 2-D array.
     width: int | None = None
-    #: Whether the markers' names are the user's own.
-    named: bool = True
 
     @property
     def index(self) -> pd.Index:
@@ -173,10 +172,10 @@ def _has_text_or_gaps(cells: Array) -> bool:
 def _from_grid(grid: Floats, times: Floats, ids: pd.Index | None = None, is_calendar: bool = False) -> Cohort:
     """Read patients × draws × markers on a schedule that all patients share."""
     n_patients, n_draws, n_markers = grid.shape
-    markers = (_UNNAMED,) if n_markers == 1 else tuple(f"{_UNNAMED} {place}" for place in range(n_markers))
+    markers = (UNNAMED,) if n_markers == 1 else tuple(f"{UNNAMED} {place}" for place in range(n_markers))
     offsets = np.arange(0, n_patients * n_draws + 1, n_draws)
     draws = Draws(offsets, np.tile(times, n_patients), grid.reshape(-1, n_markers), markers, is_calendar=is_calendar)
-    cohort = Cohort(draws, ids, named=False)
+    cohort = Cohort(draws, ids)
     if np.isfinite(draws.values).all():
         return cohort
     if (infinite := np.isinf(draws.values)).any():

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ._columns import show_some
-from ._conversion import Cohort, to_cohort
+from ._conversion import UNNAMED, Cohort, to_cohort
 
 
 class SeriesEstimator(BaseEstimator):
@@ -28,7 +28,7 @@ class SeriesEstimator(BaseEstimator):
         self.n_features_in_ = cohort.width or (X.shape[1] if isinstance(X, pd.DataFrame) else 1)
         if isinstance(X, pd.DataFrame) and all(isinstance(label, str) for label in X.columns):
             self.feature_names_in_ = np.asarray(X.columns, dtype=object)
-        self._has_exposure, self._named, self._width = cohort.draws.has_exposure, cohort.named, cohort.width
+        self._has_exposure, self._width = cohort.draws.has_exposure, cohort.width
         return cohort
 
     def _check_input(self, X: Any) -> Cohort:
@@ -47,7 +47,7 @@ class SeriesEstimator(BaseEstimator):
                 f"{show_some(cohort.index)} has {now}, so the levels are in different units. "
                 "Pass the same exposure to to_trajectories both times."
             )
-        if markers == self.markers_ or (len(markers) == len(self.markers_) == 1 and not (cohort.named and self._named)):
+        if markers == self.markers_ or (len(markers) == len(self.markers_) == 1 and UNNAMED in markers + self.markers_):
             return cohort
         if sorted(markers) != sorted(self.markers_):
             raise ValueError(

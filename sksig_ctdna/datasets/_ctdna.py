@@ -160,7 +160,10 @@ def _schedule(n: int, n_draws: Any, spacing: Any, rng: np.random.Generator) -> t
     fewest, most = _range("n_draws", n_draws, lambda name, value: check_integer(name, value, 1))
     if n * most > MAX_DRAWS:
         raise ValueError(f"n_patients × n_draws is {n * most:,}, over the limit of {MAX_DRAWS:,}.")
-    lengths, gaps = rng.integers(fewest, most + 1, n), rng.uniform(*_range("spacing", spacing, check_positive), (n, most))
+    lengths, gaps = (
+        rng.integers(fewest, most + 1, n),
+        rng.uniform(*_range("spacing", spacing, check_positive), (n, most)),
+    )
     gaps[:, 0] = 0
     return np.cumsum(gaps * (np.arange(most) < lengths[:, None]), axis=1), lengths
 

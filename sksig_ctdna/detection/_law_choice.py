@@ -122,6 +122,8 @@ class LawChoice:
         learned = np.full(len(draws.markers), np.nan)
         for marker in sorted({marker for group in self.groups for marker in group.markers}):
             if (parameter := learn_noise(model, draws.select([marker]), self.benign)) is None:
-                raise CannotLearnError(f"There are too few draws of {draws.markers[marker]!r} to learn its noise. {advice}")
+                raise CannotLearnError(
+                    f"There are too few draws of {draws.markers[marker]!r} to learn its noise. {advice}"
+                )
             learned[marker] = parameter
         return learned

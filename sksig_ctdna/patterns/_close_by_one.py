@@ -91,7 +91,9 @@ def _resume(
             guard, word, outside = guards[n_guards], np.uint64(0), np.uint64(0)
             while word < n_words and not outside:
                 following = min(word + np.uint64(1), n_words - np.uint64(1))  # two words a turn halve the branches
-                outside = branch[below, word] & excluded[guard, word] | branch[below, following] & excluded[guard, following]
+                outside = (
+                    branch[below, word] & excluded[guard, word] | branch[below, following] & excluded[guard, following]
+                )
                 word += np.uint64(2)
             is_new = outside != 0
         if not is_new:

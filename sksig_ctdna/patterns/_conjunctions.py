@@ -25,7 +25,9 @@ def short_conjunctions(scaling: Scaling, max_conditions: int, min_size: int, lim
     for _ in range(max_conditions):
         for first in level[::batch]:
             span = first, min(first + batch, level.stop)
-            n_nodes = _extend(scaling.members, scaling.everyone, min_size, *span, n_nodes, parents, conditions, hashes, slots)
+            n_nodes = _extend(
+                scaling.members, scaling.everyone, min_size, *span, n_nodes, parents, conditions, hashes, slots
+            )
             if n_nodes > limit + 1:
                 return None
         if not (level := range(level.stop, n_nodes)):

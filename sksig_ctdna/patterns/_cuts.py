@@ -13,7 +13,8 @@ def best_cuts(totals: Ints, sample: Sample, n_groups: int, min_size: int) -> Int
     """
     levels, level_of = np.unique(totals, return_inverse=True)
     size, excess, expected = (
-        np.append(0, np.cumsum(np.bincount(level_of, weights))) for weights in (None, sample.residuals[:, 0], sample.expected)
+        np.append(0, np.cumsum(np.bincount(level_of, weights)))
+        for weights in (None, sample.residuals[:, 0], sample.expected)
     )
     # The worth of a group made of the levels from one row's place up to one column's.
     worth = (excess - excess[:, None]) * (expected + expected[:, None])

@@ -71,7 +71,9 @@ class Family:
         """Return a node's shortest conjunction or, in a complete search, its whole closed description."""
         scaling, places = self.scaling, []
         if self.max_conditions is None:
-            places = list(tightest_conditions(self.extents(np.array([node]))[0], scaling.members, scaling.chain_offsets))
+            places = list(
+                tightest_conditions(self.extents(np.array([node]))[0], scaling.members, scaling.chain_offsets)
+            )
         while self.max_conditions and node:
             places.append(self.conditions[node])
             node = self.parents[node]

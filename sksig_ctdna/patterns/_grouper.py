@@ -186,7 +186,9 @@ class PatternRiskGrouper(BaseEstimator):
         """
         self._settings, self._event_of_interest = Settings.of(self), self.event_of_interest
         table = as_table(X)
-        validate_data(self, X if isinstance(X, pd.DataFrame) else np.empty((0, table.shape[1])), y, skip_check_array=True)
+        validate_data(
+            self, X if isinstance(X, pd.DataFrame) else np.empty((0, table.shape[1])), y, skip_check_array=True
+        )
         check_same_patients(index_of(X), y)
         event, duration = read_outcome_of(range(len(table)), y)
         strata_columns, strata = self._read_strata(table)
@@ -194,7 +196,10 @@ class PatternRiskGrouper(BaseEstimator):
         self._features, values = read_features(table.drop(columns=strata_columns))
         sample = Sample(values, to_status(event, self.event_of_interest), duration, strata)
         cut_points, min_sizes = read_cut_points(self.cut_points, self._features), (self.min_size, self.min_size_outside)
-        self._record(fit_groups(self._features, sample, self._settings, cut_points, min_sizes, make_rng(self.random_state)), sample)
+        self._record(
+            fit_groups(self._features, sample, self._settings, cut_points, min_sizes, make_rng(self.random_state)),
+            sample,
+        )
         return self
 
     def predict(self, X: Any) -> Ints:
@@ -210,7 +215,9 @@ class PatternRiskGrouper(BaseEstimator):
     def explain(self, X: Any) -> pd.DataFrame:
         """Return a row per patient: whether each rule fired, then the ``points`` and the ``group``."""
         values = self._values(X)
-        fired = pd.DataFrame(self._index.fired(values).T, index=index_of(X), columns=self.descriptions_["rule"].tolist())
+        fired = pd.DataFrame(
+            self._index.fired(values).T, index=index_of(X), columns=self.descriptions_["rule"].tolist()
+        )
         return fired.assign(points=self._index.totals(values), group=self._index.groups(values))
 
     def predict_cumulative_incidence(self, X: Any, times: Any) -> Floats:
@@ -229,7 +236,9 @@ class PatternRiskGrouper(BaseEstimator):
         return summarise(self)
 
     def _read_strata(self, table: pd.DataFrame) -> tuple[list[Any], Ints]:
-        names = [] if self.strata is None else list(self.strata) if isinstance(self.strata, list | tuple) else [self.strata]
+        names = (
+            [] if self.strata is None else list(self.strata) if isinstance(self.strata, list | tuple) else [self.strata]
+        )
         if not all(pd.api.types.is_scalar(name) and name in table.columns for name in names):
             raise ValueError(f"strata must name columns of X, which has {show_some(table.columns, 20)}.")
         codes = [np.zeros(len(table), np.int64)]

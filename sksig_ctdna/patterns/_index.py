@@ -55,7 +55,9 @@ def build_index(
     else:
         places = np.argsort(-candidates.strengths, kind="stable")[: settings.max_rules]
         points = candidates.directions[places]
-    rules = [Rule(polish(family.conjunction(node)), int(p)) for node, p in zip(candidates.nodes[places], points, strict=True)]
+    rules = [
+        Rule(polish(family.conjunction(node)), int(p)) for node, p in zip(candidates.nodes[places], points, strict=True)
+    ]
     p_adjusted = candidates.p_adjusted[places].tolist()
     if settings.combine == "intersection":
         rules = _intersections(rules, sample, polish)

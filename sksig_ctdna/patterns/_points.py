@@ -62,7 +62,10 @@ class _Search:
     def gains(self, chosen: list[int]) -> Floats:
         """Return each candidate's score statistic given those chosen, less its price."""
         _, design, fitted, information = self.fit(chosen)
-        columns, inverse = np.column_stack([self.observed - fitted, design * fitted[:, None]]), np.linalg.inv(information)
+        columns, inverse = (
+            np.column_stack([self.observed - fitted, design * fitted[:, None]]),
+            np.linalg.inv(information),
+        )
         scores, variances = [], []
         for extents in self.family.stream(self.candidates.nodes):
             sums = set_sums(extents, columns)

@@ -27,7 +27,9 @@ class Sample:
 
     def take(self, patients: Ints | Bools) -> Self:
         """Return some of the patients."""
-        return type(self)(self.values[:, patients], self.status[patients], self.duration[patients], self.strata[patients])
+        return type(self)(
+            self.values[:, patients], self.status[patients], self.duration[patients], self.strata[patients]
+        )
 
     def in_canonical_order(self) -> Self:
         """Sort the patients, so that the order of the user's rows cannot change which permutations are drawn."""

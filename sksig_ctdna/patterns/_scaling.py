@@ -64,9 +64,7 @@ class Scaling:
         return pack(np.ones(self.n_patients, bool))
 
 
-def scale(
-    features: Sequence[Feature], values: Floats, n_bins: int | None, cut_points: Mapping[Any, Floats]
-) -> Scaling:
+def scale(features: Sequence[Feature], values: Floats, n_bins: int | None, cut_points: Mapping[Any, Floats]) -> Scaling:
     """Return the conditions for features × patients. Without `n_bins`, every distinct value is a bound."""
     chains: list[list[Condition]] = []
     for place, (feature, column) in enumerate(zip(features, values, strict=True)):

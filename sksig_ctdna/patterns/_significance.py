@@ -19,7 +19,6 @@ from ._set_sums import set_sums, statistics_of
 from ._settings import PRINTED, Settings
 
 
-
 @dataclass(frozen=True)
 class Candidates:
     """The descriptions that groups may be built from."""

@@ -62,7 +62,9 @@ def rule_stability(
     outcome, rng = to_outcome(*read_outcome_of(X, y)), make_rng(random_state)
     rules = _signed_members(grouper, X)
     table = as_table(X) if isinstance(X, pd.DataFrame | pd.Series) else np.asarray(X)
-    tasks = (delayed(_best_overlaps)(grouper, table, outcome, rules, seed) for seed in rng.integers(2**31, size=n_resamples))
+    tasks = (
+        delayed(_best_overlaps)(grouper, table, outcome, rules, seed) for seed in rng.integers(2**31, size=n_resamples)
+    )
     overlaps = np.array(Parallel(n_jobs)(tasks))
     stability = {"stability": (overlaps >= min_overlap).mean(axis=0), "mean_overlap": overlaps.mean(axis=0)}
     return grouper.descriptions_[["rule", "points"]].assign(**stability)

@@ -40,7 +40,10 @@ def summarise(grouper: Any) -> Summary:
         lines += ["No rule separates the patients significantly, so they form one group.", ""]
     else:
         lines += [*_rules(grouper.descriptions_), "A missing value or an unseen category meets no condition.", ""]
-    columns = {"Group": groups.index, **{name.title(): groups[name] for name in ("points", "patients", "events", "competing")}}
+    columns = {
+        "Group": groups.index,
+        **{name.title(): groups[name] for name in ("points", "patients", "events", "competing")},
+    }
     columns[f"Incidence at {grouper.horizon_:g} (95% CI)"] = [_incidence(row) for row in groups.itertuples()]
     lines += _aligned(columns)
     if grouper.n_groups_ > 1:

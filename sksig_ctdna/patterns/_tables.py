@@ -52,10 +52,16 @@ def gray_table(groups: Ints, n_groups: int, sample: Sample, held_out: bool) -> p
     comparisons = {"all groups": tuple(range(n_groups))} if n_groups > 1 else {}
     if n_groups > 2:
         comparisons |= {f"{low} vs {high}": (low, high) for low, high in combinations(range(n_groups), 2)}
-    statistics = [_gray_statistic(groups, compared, np.isin(groups, compared), sample) for compared in comparisons.values()]
+    statistics = [
+        _gray_statistic(groups, compared, np.isin(groups, compared), sample) for compared in comparisons.values()
+    ]
     degrees = np.array([len(compared) - 1 for compared in comparisons.values()], np.int64)
     # The name keeps a p-value from the patients who defined the groups from passing for a valid one.
-    columns = {"statistic": statistics, "df": degrees, "pvalue" if held_out else "optimistic_pvalue": chdtrc(degrees, statistics)}
+    columns = {
+        "statistic": statistics,
+        "df": degrees,
+        "pvalue" if held_out else "optimistic_pvalue": chdtrc(degrees, statistics),
+    }
     return pd.DataFrame(columns, index=pd.Index(comparisons, name="comparison"))
 
 

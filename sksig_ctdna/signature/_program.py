@@ -150,7 +150,9 @@ class _Builder:
                     fraction = word[place], length - place
                     if fraction not in fractions:
                         fractions[fraction] = self.new_row()
-                        step.append((fractions[fraction], self.constant(0), word[place], self.constant(1 / fraction[1])))
+                        step.append(
+                            (fractions[fraction], self.constant(0), word[place], self.constant(1 / fraction[1]))
+                        )
                     base = self.terms[word[: place + 1]]
                     target = base if place == length - 1 else partial[place + 1]
                     step.append((target, base, partial[place], fractions[fraction]))

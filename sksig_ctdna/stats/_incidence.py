@@ -76,4 +76,6 @@ def cumulative_incidence(y: Any, *, event_of_interest: int = 1) -> CumulativeInc
 def incidence_of(status: Ints, duration: Floats) -> CumulativeIncidence:
     """Estimate the curve from input that has been checked."""
     table = RiskTable.of(status, duration)
-    return CumulativeIncidence(table.times, *aalen_johansen(table.at_risk, table.events, table.competing), table.at_risk)
+    return CumulativeIncidence(
+        table.times, *aalen_johansen(table.at_risk, table.events, table.competing), table.at_risk
+    )

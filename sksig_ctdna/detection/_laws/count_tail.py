@@ -226,7 +226,9 @@ def _merged_draws(slopes: Floats, means: Floats, total: int, dispersion: float) 
                 i = other
         used[i] = True
         for count in range(total):
-            own[count + 1] = own[count] * means[i] * (1 + dispersion * count) / (1 + dispersion * means[i]) / (count + 1)
+            own[count + 1] = (
+                own[count] * means[i] * (1 + dispersion * count) / (1 + dispersion * means[i]) / (count + 1)
+            )
         place = 0
         while place < n and abs(values[place] - slopes[i]) > 1e-12 * abs(values[0]):
             place += 1

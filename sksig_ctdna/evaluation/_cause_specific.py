@@ -1,0 +1,149 @@
+"""Regression baselines for risk: scikit-survival's models, one per cause."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._estimator import all_or_nothing
+from .._parameters import check_choice, check_integer, check_number, make_rng
+from .._typing import Floats, Ints, Seed
+from ..cohort._outcome import check_same_patients, index_of, read_outcome_of
+from ..stats import concordance
+from ..stats._incidence import incidence_of
+from ..stats._risk_table import COMPETING, OF_INTEREST, to_status
+from ._design_matrix import DesignMatrix
+
+# Durations are rounded up to at most this many distinct times, or a forest's leaves would each hold a curve over all.
+_FOREST_TIMES = 100
+
+
+class CauseSpecificModel(BaseEstimator):
+    """A Cox model or a random survival forest for each cause, combined into a cumulative incidence.
+
+    X may hold what `PatternRiskGrouper` takes, and trajectories too, which are replaced by their summaries. Missing
+    numbers get the median and an indicator, skewed ones a power transform, and categories one column each.
+
+    Parameters
+    ----------
+    model : {"cox", "forest"}
+        scikit-survival's ridge-penalised Cox model, or its random survival forest.
+    event_of_interest : int
+    n_groups : int, optional
+        Cut the risk at its quantiles into this many groups, for a like-for-like comparison with the grouper.
+    horizon : float, optional
+        Risk is the incidence at this time; by default, that by which 90% of the events of interest happened.
+    random_state : int, RandomState, Generator or None
+
+    Examples
+    --------
+    >>> import sksig_ctdna as sg
+    >>> X, y = sg.datasets.make_competing_risks(300, random_state=0)
+    >>> sorted(set(sg.evaluation.CauseSpecificModel(n_groups=3).fit(X, y).predict(X).tolist()))
+    [0, 1, 2]
+    """
+
+    def __init__(
+        self,
+        model: str = "cox",
+        *,
+        event_of_interest: int = 1,
+        n_groups: int | None = None,
+        horizon: float | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.model = model
+        self.event_of_interest = event_of_interest
+        self.n_groups = n_groups
+        self.horizon = horizon
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
+        return tags
+
+    @all_or_nothing
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit a model of the cause of interest, and one of all other causes together. y is an outcome."""
+        check_choice("model", self.model, ("cox", "forest"))
+        n_groups = None if self.n_groups is None else check_integer("n_groups", self.n_groups, 2)
+        event, duration = read_outcome_of(X, y)
+        status = to_status(event, self.event_of_interest)
+        self.design_ = DesignMatrix().fit(X)
+        self.n_features_in_, design = self.design_.n_features_in_, self.design_.transform(X)
+
+        times = duration
+        if self.model == "forest":
+            grid = np.unique(np.quantile(duration, np.linspace(0, 1, _FOREST_TIMES), method="higher"))
+            times = grid[np.searchsorted(grid, duration)]
+        self.times_ = np.unique(times)
+        self.models_ = [self._fit_cause(design, status == cause, times) for cause in (OF_INTEREST, COMPETING)]
+        if self.horizon is None:
+            self.horizon_ = float(np.quantile(times[status == OF_INTEREST] if self.models_[0] else times, 0.9))
+        else:
+            self.horizon_ = check_number("horizon", self.horizon, 0)
+
+        self.cuts_ = None
+        if n_groups is not None:
+            risk = self._incidence(design, [self.horizon_])[:, 0]
+            quantiles = np.unique(np.quantile(risk, np.arange(1, n_groups) / n_groups, method="lower"))
+            self.cuts_ = quantiles[quantiles < risk.max()]
+            members = np.searchsorted(self.cuts_, risk) == np.arange(len(self.cuts_) + 1)[:, None]
+            self._curves = [incidence_of(status[group], duration[group]) for group in members]
+        return self
+
+    def predict(self, X: Any) -> Floats | Ints:
+        """Return each patient's incidence at the horizon or, with `n_groups`, their group."""
+        check_is_fitted(self)
+        risk = self._incidence(self.design_.transform(X), [self.horizon_])[:, 0]
+        return risk if self.cuts_ is None else np.searchsorted(self.cuts_, risk)
+
+    def predict_cumulative_incidence(self, X: Any, times: Any) -> Floats:
+        """Return patients × times: the model's incidence or, with `n_groups`, that observed in the patient's group."""
+        check_is_fitted(self)
+        if self.cuts_ is None:
+            return self._incidence(self.design_.transform(X), np.ravel(times))
+        return np.array([curve.evaluate(np.ravel(times)) for curve in self._curves])[self.predict(X).astype(np.int64)]
+
+    def score(self, X: Any, y: Any) -> float:
+        """Return the concordance of `predict` with the outcome."""
+        check_same_patients(index_of(X), y)
+        return concordance(y, self.predict(X), event_of_interest=self.event_of_interest)
+
+    def _fit_cause(self, design: Floats, happened: Any, times: Floats) -> Any:
+        from sksurv.ensemble import RandomSurvivalForest
+        from sksurv.linear_model import CoxPHSurvivalAnalysis
+        from sksurv.util import Surv
+
+        if not happened.any():
+            return None
+        if self.model == "cox":
+            model = CoxPHSurvivalAnalysis(alpha=5.0)
+        else:
+            model = RandomSurvivalForest(min_samples_leaf=15, random_state=make_rng(self.random_state).integers(2**31))
+        return model.fit(design, Surv.from_arrays(happened, times))
+
+    def _incidence(self, design: Floats, times: Any) -> Floats:
+        """Combine the cause-specific hazards, in batches that bound the memory."""
+        steps, parts = np.searchsorted(self.times_, times, side="right"), []
+        size = max(2**22 // len(self.times_), 1)
+        for first in range(0, len(design), size):
+            own, other = (self._hazards(model, design[first : first + size]) for model in self.models_)
+            total = own + other
+            leaving = -np.diff(np.exp(-np.cumsum(total, axis=1)), prepend=1)
+            incidence = np.cumsum(leaving * own / np.where(total > 0, total, 1), axis=1)
+            parts.append(np.pad(incidence, ((0, 0), (1, 0)))[:, steps])
+        return np.clip(np.vstack(parts), 0, 1)
+
+    def _hazards(self, model: Any, design: Floats) -> Floats:
+        if model is None:
+            return np.zeros((len(design), len(self.times_)))
+        if self.model == "cox":
+            cumulative = np.outer(np.exp(model.predict(design)), model.cum_baseline_hazard_.y)
+        else:
+            cumulative = model.predict_cumulative_hazard_function(design, return_array=True)
+        return np.diff(cumulative, prepend=0)

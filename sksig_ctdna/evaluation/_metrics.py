@@ -1,0 +1,158 @@
+"""Measures of detection and of risk prediction."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.exceptions import UndefinedMetricWarning
+from sklearn.utils import check_array
+
+from .._parameters import check_probability
+from .._typing import Floats
+from ..cohort._columns import owner_in, read_times
+from ..cohort._labels import read_labels
+from ..cohort._outcome import check_same_length, check_same_patients, index_of, read_outcome_of
+from ..stats._risk_table import CENSORED, OF_INTEREST, RiskTable, divide, step_at, to_status
+
+
+def sensitivity_at_specificity(y: Any, score: Any, *, specificity: float = 0.95, pos_label: Any = None) -> float:
+    """Return the share of malignant patients found by the lowest threshold that keeps a specificity.
+
+    The threshold is set on these same patients, which puts all methods at equal false alarms.
+
+    Parameters
+    ----------
+    y : array-like of two labels
+    score : array-like
+        Higher means more likely malignant.
+    specificity : float
+    pos_label : label, optional
+        The malignant label. By default it is the larger of two numbers.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import sksig_ctdna as sg
+    >>> sg.evaluation.sensitivity_at_specificity([0, 0, 1, 1], [0.1, 0.4, 0.3, 0.9])
+    0.5
+    """
+    check_probability("specificity", specificity)
+    check_same_patients(index_of(score), y, "score")
+    malignant, score = read_labels(y, pos_label)[1], check_array(score, ensure_2d=False, input_name="score")
+    check_same_length(len(score), len(malignant), "score")
+    if score.ndim != 1:
+        raise ValueError(f"score must hold one number per patient, got shape {score.shape}.")
+    if not malignant.any():
+        return undefined("Sensitivity is undefined: no patient is malignant.")
+    benign = np.sort(score[~malignant])
+    threshold = benign[max(int(np.ceil(specificity * len(benign) - 1e-9)), 1) - 1]
+    return float(np.mean(score[malignant] > threshold))
+
+
+def lead_time(y: Any, alarm_time: Any, *, event_of_interest: int = 1) -> float:
+    """Return the mean warning that patients with the event got. No alarm, or a late one, counts as none.
+
+    Counting the misses keeps a method from looking good by flagging only the easy cases. Report false alarms beside
+    it: flagging everyone at once gives the longest lead.
+
+    Parameters
+    ----------
+    y : outcome
+    alarm_time : array-like
+        On the outcome's clock, and missing for no alarm, as `SkellamNullDetector.monitor` gives it.
+    event_of_interest : int
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import sksig_ctdna as sg
+    >>> sg.evaluation.lead_time(sg.to_outcome([1, 1, 0], [400, 300, 900]), [100, None, 50])
+    150.0
+    """
+    event, duration = read_outcome_of(alarm_time, y)
+    alarms, is_calendar = read_times(pd.Series(alarm_time, name="alarm_time"), owner_in(index_of(alarm_time)))
+    if is_calendar:
+        raise ValueError("alarm_time holds dates, but durations start at time zero. Use to_trajectories(origin=...).")
+    if not (cases := to_status(event, event_of_interest) == OF_INTEREST).any():
+        return undefined(f"Lead time is undefined: nobody has event {event_of_interest}.")
+    return float(np.fmax(duration - alarms, 0)[cases].mean())
+
+
+def brier_score(y: Any, incidence: Any, times: Any, *, event_of_interest: int = 1) -> Floats:
+    """Return the mean squared error of predicted incidence at each time, with censoring weights.
+
+    The weights come from the Kaplan-Meier estimate of censoring in y.
+
+    Parameters
+    ----------
+    y : outcome
+    incidence : array of shape (patients, times)
+    times : array-like
+        Within follow-up.
+    event_of_interest : int
+
+    Returns
+    -------
+    array of shape (times,)
+
+    Examples
+    --------
+    >>> import sksig_ctdna as sg
+    >>> sg.evaluation.brier_score(sg.to_outcome([1, 2], [1, 3]), [[0.5], [0.0]], [2]).tolist()
+    [0.125]
+    """
+    event, duration = read_outcome_of(incidence, y)
+    incidence = check_array(incidence, input_name="incidence")
+    times = check_array(np.ravel(times), ensure_2d=False, input_name="times")
+    if incidence.shape[1] != len(times) or incidence.min() < 0 or incidence.max() > 1:
+        raise ValueError(f"incidence must hold probabilities, in one column for each of the {len(times)} times.")
+    status = to_status(event, event_of_interest)
+    table = RiskTable.of(status, duration)
+    followed = step_at(table.times, table.uncensored, 1, times)
+    if not followed.all():
+        raise ValueError(f"times reaches {times.max():g}, but nobody is followed beyond {duration.max():g}.")
+    own_weights = divide(status != CENSORED, step_at(table.times, table.uncensored, 1, duration, before=True))
+    ended = duration[:, None] <= times
+    errors = (ended * (status == OF_INTEREST)[:, None] - incidence) ** 2
+    scores: Floats = (errors * np.where(ended, own_weights[:, None], 1 / followed)).mean(axis=0)
+    return scores
+
+
+def integrated_brier_score(y: Any, incidence: Any, times: Any, *, event_of_interest: int = 1) -> float:
+    """Return the mean of `brier_score` from the first time to the last, by the trapezoid rule.
+
+    Parameters
+    ----------
+    y, incidence, event_of_interest
+        As for `brier_score`.
+    times : array-like
+        Two or more, in increasing order.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import sksig_ctdna as sg
+    >>> y = sg.to_outcome([1, 2], [1, 3])
+    >>> sg.evaluation.integrated_brier_score(y, [[0.5, 1.0], [0.0, 0.0]], [1, 2])
+    0.0625
+    """
+    scores, times = brier_score(y, incidence, times, event_of_interest=event_of_interest), np.ravel(times)
+    if len(times) < 2 or (np.diff(times) <= 0).any():
+        raise ValueError("times must hold two or more times, in increasing order.")
+    return float(np.trapezoid(scores, times) / (times[-1] - times[0]))
+
+
+def undefined(message: str) -> float:
+    """Warn, as scikit-learn does of a metric that does not exist, and return NaN."""
+    warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
+    return np.nan

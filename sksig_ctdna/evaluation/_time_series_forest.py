@@ -1,0 +1,66 @@
+"""One of sktime's classifiers, as a plain scikit-learn estimator of trajectories."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.validation import check_is_fitted
+
+from .._estimator import all_or_nothing
+from .._parameters import check_integer, make_rng
+from .._typing import Array, Floats, Seed
+from ..cohort._outcome import check_same_patients, index_of
+from ._summaries import GridTransformer
+
+
+class TimeSeriesForest(ClassifierMixin, BaseEstimator):
+    """sktime's time-series forest, on log levels interpolated to an even grid. Markers are laid end to end.
+
+    Parameters
+    ----------
+    n_estimators : int
+    random_state : int, RandomState, Generator or None
+
+    Examples
+    --------
+    >>> import sksig_ctdna as sg
+    >>> X, y = sg.datasets.make_ctdna(50, random_state=0)
+    >>> sg.evaluation.TimeSeriesForest(10).fit(X, y).predict_proba(X).shape
+    (50, 2)
+    """
+
+    def __init__(self, n_estimators: int = 100, *, random_state: Seed = 0) -> None:
+        self.n_estimators = n_estimators
+        self.random_state = random_state
+
+    @all_or_nothing
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit the forest."""
+        from sktime.classification.interval_based import TimeSeriesForestClassifier
+
+        check_same_patients(index_of(X), y)
+        size, seed = (
+            check_integer("n_estimators", self.n_estimators, 1),
+            int(make_rng(self.random_state).integers(2**31)),
+        )
+        self.grid_ = make_pipeline(GridTransformer(), SimpleImputer(keep_empty_features=True)).fit(X)
+        self.forest_ = TimeSeriesForestClassifier(n_estimators=size, random_state=seed).fit(
+            self._panel(X), np.asarray(y)
+        )
+        self.classes_ = self.forest_.classes_
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Return patients × classes."""
+        check_is_fitted(self)
+        return np.asarray(self.forest_.predict_proba(self._panel(X)))
+
+    def predict(self, X: Any) -> Array:
+        """Return each patient's likelier label."""
+        likelier = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[likelier])
+
+    def _panel(self, X: Any) -> Floats:
+        return np.asarray(self.grid_.transform(X))[:, None, :]

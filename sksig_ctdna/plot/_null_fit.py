@@ -1,0 +1,71 @@
+"""Observed coefficients against their null law."""
+
+from typing import Any, Self
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from .._parameters import make_rng
+from .._typing import Floats, Seed
+from ..detection import SkellamNullDetector
+from ._display import BLUE, RED, Display, choose, plain
+
+_NULL_DRAWS = 50_000
+
+
+class NullFitDisplay(Display):
+    """A coefficient's values in some patients, beside values drawn from the null law for those same patients.
+
+    Pass benign patients. If the law fits, the two agree. A wider spread than the law's means too many false alarms.
+
+    Parameters
+    ----------
+    observed, null : array
+    coefficient, law : str
+
+    Examples
+    --------
+    >>> import sksig_ctdna as sg
+    >>> X, y = sg.datasets.make_ctdna(300, random_state=0)
+    >>> display = sg.plot.NullFitDisplay.from_estimator(sg.SkellamNullDetector().fit(X, y), X[y == 0], coefficient="12")
+    """
+
+    def __init__(self, observed: Floats, null: Floats, *, coefficient: str, law: str) -> None:
+        self.observed = observed
+        self.null = null
+        self.coefficient = coefficient
+        self.law = law
+
+    @classmethod
+    def from_estimator(
+        cls,
+        detector: SkellamNullDetector,
+        X: Any,
+        *,
+        coefficient: str | None = None,
+        random_state: Seed = 0,
+        ax: Axes | None = None,
+    ) -> Self:
+        """Plot one of a fitted detector's `coefficients_`, by default the first."""
+        draws = detector._cohort(X).draws
+        test, place = detector._test, choose("coefficient", coefficient, detector.coefficients_)
+        repeated = draws.take(np.tile(np.arange(len(draws)), -(-_NULL_DRAWS // len(draws))))
+        observed, null = test.values(draws)[:, place], test.null_values(repeated, make_rng(random_state))[:, place]
+        if np.isnan(observed).all():
+            raise ValueError(f"No patient has draws enough for coefficient {test.names[place]!r}.")
+        return cls(
+            observed[~np.isnan(observed)], null[~np.isnan(null)], coefficient=test.names[place], law=detector.null_
+        ).plot(ax)
+
+    def _draw(self, ax: Axes) -> None:
+        low, high = np.quantile(np.concatenate([self.null, self.observed]), [0.002, 0.998])
+        width = (high - low) / np.clip(np.sqrt(len(self.observed)), 10, 40) or 1.0
+        if not (self.null % 1).any():  # bins of whole numbers, or a lattice law would look jagged
+            low, width = np.floor(low) - 0.5, np.ceil(width)
+        edges = np.arange(low, high + 1.5 * width, width)
+        observed, null = (np.histogram(values, edges)[0] / len(values) for values in (self.observed, self.null))
+        ax.stairs(observed, edges, fill=True, color=BLUE, alpha=0.45, label=f"observed ({len(self.observed):,})")
+        ax.stairs(null, edges, color=RED, linewidth=1.5, label=f"{self.law} law")
+        ax.set(xlabel=f"Coefficient {plain(self.coefficient)}", ylabel="Share of patients")
+        ax.margins(y=0.2)
+        ax.legend(frameon=False, fontsize="small", loc="upper right")

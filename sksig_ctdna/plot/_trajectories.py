@@ -1,0 +1,83 @@
+"""Trajectories, with calls and alarms."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from .._parameters import check_integer
+from ..cohort import as_trajectories
+from ..detection import SkellamNullDetector
+from ._display import BLUE, GREY, RED, Display, choose, plain
+
+_STYLES = {"benign": (BLUE, "-", 0.35), "untestable": (GREY, ":", 0.8), "malignant": (RED, "--", 0.9)}
+
+
+class TrajectoryDisplay(Display):
+    """Each patient's levels over time, styled by the detector's call, with a mark at the first alarm.
+
+    Parameters
+    ----------
+    levels : list of Series
+        One per patient, indexed by time.
+    results : DataFrame
+        A row per patient, with ``call`` and ``alarm_time``.
+
+    Examples
+    --------
+    >>> import sksig_ctdna as sg
+    >>> X, y = sg.datasets.make_ctdna(100, random_state=0)
+    >>> display = sg.plot.TrajectoryDisplay.from_estimator(sg.SkellamNullDetector().fit(X), X)
+    """
+
+    _size = (6.0, 4.4)
+
+    def __init__(self, levels: list[pd.Series], results: pd.DataFrame) -> None:
+        self.levels = levels
+        self.results = results
+
+    @classmethod
+    def from_estimator(
+        cls,
+        detector: SkellamNullDetector,
+        X: Any,
+        *,
+        marker: str | None = None,
+        max_patients: int = 60,
+        ax: Axes | None = None,
+    ) -> Self:
+        """Plot one marker, by default the first, for the first `max_patients` of X. The title says if there are more."""
+        everyone = as_trajectories(X)
+        series = everyone.iloc[: check_integer("max_patients", max_patients, 1)]
+        place = choose("marker", marker, series.array.draws.markers)
+        results = detector.test(series)[["call"]].assign(alarm_time=detector.monitor(series)["alarm_time"].to_numpy())
+        display = cls([trajectory.to_frame().iloc[:, place].dropna() for trajectory in series], results).plot(ax)
+        if len(series) < len(everyone):
+            display.ax_.set_title(f"First {len(series)} of {len(everyone):,} patients", loc="left", fontsize="medium")
+        return display
+
+    def _draw(self, ax: Axes) -> None:
+        for levels, result in zip(self.levels, self.results.itertuples(), strict=True):
+            colour, dashes, opacity = _STYLES[result.call]
+            ax.plot(levels.index, levels, color=colour, linestyle=dashes, alpha=opacity, marker=".", ms=3, lw=1)
+            if pd.notna(result.alarm_time) and len(levels):
+                ax.plot([result.alarm_time], [levels.asof(result.alarm_time)], "k^", ms=5, zorder=3)
+        values = np.concatenate(self.levels)
+        if len(positive := values[values > 0]) == len(values):
+            ax.set_yscale("log")
+        elif len(positive):
+            ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(positive.min())))
+            ax.set_ylim(bottom=0)
+        calls = self.results["call"].value_counts()
+        keys = [
+            Line2D([], [], color=colour, linestyle=dashes, label=f"{call} at last draw ({calls[call]})")
+            for call, (colour, dashes, _) in _STYLES.items()
+            if call in calls
+        ]
+        keys.append(Line2D([], [], color="k", marker="^", linestyle="", label="first alarm in monitoring"))
+        ax.legend(
+            handles=keys, frameon=False, fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2
+        )
+        ax.set(xlabel="Time", ylabel=plain(self.levels[0].name))
