@@ -54,7 +54,8 @@ def screen() -> Results:
 def stratify() -> Results:
     """Turn two years of laboratory values into risk groups for death, with transplant competing."""
     print(f"2. Risk of death after day {_LANDMARK_DAY} in pbcseq (Mayo Clinic trial, from R's survival package)\n")
-    X, y = sg.landmark(*sg.datasets.load_pbcseq(), _LANDMARK_DAY)
+    X, y = sg.datasets.load_pbcseq()
+    X, y = sg.landmark(X, y, _LANDMARK_DAY)
     signatures = sg.LogSignatureTransformer(basepoint=True)
     features = make_column_transformer((signatures, "labs"), remainder="passthrough", verbose_feature_names_out=False)
     model = make_pipeline(features, sg.PatternRiskGrouper(event_of_interest=_DEATH, random_state=0))

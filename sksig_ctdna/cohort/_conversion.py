@@ -154,7 +154,7 @@ def _from_wide_frame(X: pd.DataFrame) -> Cohort:
 
 def _from_array(X: Any) -> Cohort:
     if np.ma.isMaskedArray(X):
-        X = X.astype(np.float64).filled(np.nan)
+        X = np.ma.filled(X.astype(np.float64), np.nan)
     if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "OU" and _has_text_or_gaps(X):
         X = np.column_stack([read_numbers(cells, owner_in(None)) for _, cells in pd.DataFrame(X).items()])
     grid = check_array(X, dtype=np.float64, ensure_all_finite=False, allow_nd=True, input_name="X")
@@ -180,4 +180,4 @@ def _from_grid(grid: Floats, times: Floats, ids: pd.Index | None = None, is_cale
         return cohort
     if (infinite := np.isinf(draws.values)).any():
         cohort.refuse_values(infinite, "values must be finite.")
-    return replace(cohort, draws=draws.keep_rows(~np.isnan(draws.values).all(axis=1)))
+    return replace(cohort, draws=draws.without_empty_rows())

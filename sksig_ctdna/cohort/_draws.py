@@ -84,7 +84,7 @@ class Draws:
             offsets = self.offsets[first : first + size + 1]
             rows = slice(offsets[0], offsets[-1])
             exposure = None if self.exposure is None else self.exposure[rows]
-            buffers = {"times": self.times[rows], "values": self.values[rows], "exposure": exposure}
+            buffers: dict[str, Any] = {"times": self.times[rows], "values": self.values[rows], "exposure": exposure}
             yield slice(first, first + size), replace(self, offsets=offsets - offsets[0], **buffers)
 
     def keep_rows(self, kept: Bools) -> Self:
@@ -101,8 +101,12 @@ class Draws:
             exposure=None if self.exposure is None else self.exposure[:, markers],
             markers=tuple(self.markers[marker] for marker in markers),
         )
-        unmeasured = np.isnan(chosen.values).all(axis=1)
-        return chosen.keep_rows(~unmeasured) if unmeasured.any() else chosen
+        return chosen.without_empty_rows()
+
+    def without_empty_rows(self) -> Self:
+        """Drop the visits at which no marker was measured."""
+        measured = np.asarray(~np.isnan(self.values).all(axis=1))
+        return self if measured.all() else self.keep_rows(measured)
 
     def sum_by_patient(self, per_row: Array) -> Floats:
         """Add up one number per row into one per patient."""

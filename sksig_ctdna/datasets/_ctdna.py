@@ -105,7 +105,8 @@ def make_ctdna(
     days, lengths = _schedule(n, n_draws, spacing, rng)
     end, kinds = days[np.arange(n), lengths - 1], _kinds(n, proportions, rng)
     onset = np.choose(kinds, [np.inf, rng.uniform(0.1, 0.85, n) * end, 0])
-    levels = np.exp(rng.uniform(*np.log(_range("level", level, _check_level)), n))
+    lowest, highest = _range("level", level, _check_level)
+    levels = lowest * (highest / lowest) ** rng.random(n)
 
     at_start = np.where(kinds == 2, lesion_size * model.fragments_per_cell(), 0)
     if equal_start and (at_start > levels).any():
@@ -176,7 +177,7 @@ def _kinds(n: int, proportions: Any, rng: np.random.Generator) -> Ints:
 
 
 def _benign_fragments(model: Shedding, days: Floats, levels: Floats, rng: np.random.Generator) -> Ints:
-    columns = [rng.poisson(levels)]
+    columns: list[Ints] = [rng.poisson(levels)]
     for gaps in np.diff(days).T:
         columns.append(model.turn_over(columns[-1], levels * (1 - model.remaining(gaps)), gaps, rng))
     return np.column_stack(columns)

@@ -33,7 +33,8 @@ class Shedding:
     def fragments_per_cell(self, days: Floats | float = np.inf) -> Floats:
         """Return the mean number of fragments still in the blood from the last so many days, per cell alive now."""
         fading = self.clearance + self.birth - self.death
-        return self.death * self.shedding_probability * -np.expm1(-fading * days) / fading
+        fragments: Floats = self.death * self.shedding_probability * -np.expm1(-fading * days) / fading
+        return fragments
 
     def advance(self, cells: Ints, days: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
         """Return the tumours some days later, and the mean number of fragments left from those days.
@@ -53,7 +54,8 @@ class Shedding:
 
     def remaining(self, days: Floats) -> Floats:
         """Return the chance that a fragment is still in the blood."""
-        return np.exp(-self.clearance * days)
+        chance: Floats = np.exp(-self.clearance * days)
+        return chance
 
     def turn_over(self, fragments: Ints, new: Floats, days: Floats, rng: np.random.Generator) -> Ints:
         """Return the fragments some days later: those that remain, and a Poisson number with mean `new`."""

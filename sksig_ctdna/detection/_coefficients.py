@@ -63,8 +63,8 @@ class Coefficients:
         """
         two_faced = np.array([not self.basepoint and (word == LEVY or not self.linear) for word in self.words])
         levels = without_gaps(path)[0].values
-        rose = (levels[path.offsets[1:] - 1] > levels[path.offsets[:-1]] * (1 + 1e-12)).all(axis=1)
-        opposed: Bools = ~rose[:, None] & two_faced
+        rose = levels[path.offsets[1:] - 1] > levels[path.offsets[:-1]] * (1 + 1e-12)
+        opposed: Bools = ~rose.all(axis=1, keepdims=True) & two_faced
         return opposed
 
     @cached_property

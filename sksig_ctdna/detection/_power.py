@@ -63,7 +63,7 @@ def detection_power(
     [0.1, 0.9]
     """
     check_integer("n_patients", n_patients, 100)
-    settings = {
+    settings: dict[str, list[Any]] = {
         "n_draws": [check_integer("n_draws", value, 2, MAX_DRAWS) for value in np.ravel(n_draws)],
         "spacing": [check_positive("spacing", value) for value in np.ravel(spacing)],
         "level": [check_positive("level", value) for value in np.ravel(level)],

@@ -88,13 +88,14 @@ def _resume(
         is_new = size >= min_size and generated != 0
         while is_new and n_guards:
             n_guards -= np.uint64(1)
-            guard, word, outside = guards[n_guards], np.uint64(0), np.uint64(0)
-            while word < n_words and not outside:
-                following = min(word + np.uint64(1), n_words - np.uint64(1))  # two words a turn halve the branches
+            guard, place, outside = guards[n_guards], np.uint64(0), np.uint64(0)
+            while place < n_words and not outside:
+                following = min(place + np.uint64(1), n_words - np.uint64(1))  # two words a turn halve the branches
                 outside = (
-                    branch[below, word] & excluded[guard, word] | branch[below, following] & excluded[guard, following]
+                    branch[below, place] & excluded[guard, place]
+                    | branch[below, following] & excluded[guard, following]
                 )
-                word += np.uint64(2)
+                place += np.uint64(2)
             is_new = outside != 0
         if not is_new:
             continue

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._typing import Bits, Ints
+from .._typing import Bits, Floats, Ints
 from ._bits import sizes
 from ._close_by_one import close_by_one, close_on, tightest_conditions
 from ._conjunctions import extents_of, short_conjunctions
@@ -17,7 +17,9 @@ BUDGET = 1_000_000, 1_000_000_000
 #: What no search may pass.
 LIMIT = 10_000_000, 20_000_000_000
 
-_BINS = (10, 8, 6, 5, 4)
+_BINS = (16, 12, 10, 8, 6, 5, 4)
+# In smaller cohorts, bounds finer than deciles add luck and no accuracy.
+_LARGE_COHORT, _DECILES = 1000, 10
 _DEFAULT_CONDITIONS = 3
 _CHUNK_WORDS = 2**17
 
@@ -61,11 +63,19 @@ class Family:
     def lengths(self) -> Ints:
         """The number of conditions of each node. A complete search does not know them, and takes them as equal."""
         lengths = np.full(len(self.parents), 0 if self.max_conditions else _DEFAULT_CONDITIONS, np.int16)
-        ancestors = np.arange(len(self.parents) if self.max_conditions else 0)
+        ancestors: Ints = np.arange(len(self.parents) if self.max_conditions else 0)
         while ancestors.any():
             lengths += ancestors > 0
             ancestors = self.parents[ancestors]
         return lengths
+
+    @cached_property
+    def costs(self) -> Floats:
+        """By length: the chi-squared that the best of so many descriptions gains by luck.
+
+        Independent ones would gain 2 log(count). Nested descriptions are far from independent.
+        """
+        return np.asarray(1.5 * np.log(np.maximum(np.bincount(self.lengths), 1)), np.float32)
 
     def conjunction(self, node: int) -> list[Condition]:
         """Return a node's shortest conjunction or, in a complete search, its whole closed description."""
@@ -82,6 +92,7 @@ class Family:
 
 def search(
     scale: Callable[[int | None], Scaling],
+    n_patients: int,
     n_bins: int | str | None,
     max_conditions: int | None,
     min_size: int,
@@ -92,11 +103,11 @@ def search(
     if not plans:
         # Only a search no deeper than the default is made shallower; a deeper one was sized by the user.
         shallower = range(max_conditions - 1, 0, -1) if max_conditions and max_conditions <= _DEFAULT_CONDITIONS else ()
-        plans = [(bins, conditions) for conditions in (max_conditions, *shallower) for bins in _BINS]
+        ladder = [bins for bins in _BINS if bins <= _DECILES or n_patients >= _LARGE_COHORT]
+        plans = [(bins, conditions) for conditions in (max_conditions, *shallower) for bins in ladder]
     for plan, (bins, conditions) in enumerate(plans, 1):
-        scaling = scale(bins)
         most, most_cells = LIMIT if plan == len(plans) else BUDGET
-        limit = min(most, most_cells // scaling.n_patients)
+        scaling, limit = scale(bins), min(most, most_cells // n_patients)
         if conditions is None:
             tree = _all_closed(scaling, scaling.everyone if generators is None else generators, min_size, limit)
         else:
@@ -105,7 +116,7 @@ def search(
             return Family(scaling, *tree, bins, conditions, generators)
     raise SearchTooLargeError(
         f"With n_bins={bins} and max_conditions={conditions} there are over {limit:,} descriptions, the limit for "
-        f"{scaling.n_patients:,} patients. Lower max_conditions or n_bins, raise min_size, or use fewer features."
+        f"{n_patients:,} patients. Lower max_conditions or n_bins, raise min_size, or use fewer features."
     )
 
 

@@ -34,7 +34,8 @@ class Feature:
             return read_numbers(column, owner_in(column.index))
         codes, labels = _factorize(column)
         places = {category: float(place) for place, category in enumerate(self.categories)}
-        return np.array([*(places.get(label, np.nan) for label in labels), np.nan])[codes]
+        positions: Floats = np.array([*(places.get(label, np.nan) for label in labels), np.nan])[codes]
+        return positions
 
 
 def as_table(X: Any) -> pd.DataFrame:

@@ -32,9 +32,8 @@ class Fit:
     family: Family
     n_descriptions: int
     candidates: Candidates
-    #: The strongest candidates, and the same as rules of one point.
-    strongest: Candidates
-    strongest_rules: list[Rule]
+    #: The strongest candidates, as rules of one point.
+    strongest: list[Rule]
     index: PrognosticIndex
     searched: Sample
     #: The patients that the groups' figures come from.
@@ -58,7 +57,7 @@ def fit_groups(
 
     generators = pack(searched.status == OF_INTEREST) if settings.from_events else None
     scale_at = partial(scale, features, searched.values, cut_points=cut_points)
-    family = search(scale_at, settings.n_bins, settings.max_conditions, inside, generators)
+    family = search(scale_at, len(searched), settings.n_bins, settings.max_conditions, inside, generators)
     nodes = family.balanced(inside, outside)
     candidates = find_candidates(family, nodes, searched, settings, rng)
 
@@ -67,13 +66,13 @@ def fit_groups(
             conditions = without_uninformative(conditions, searched.values)
         return with_short_bounds(conditions, features, searched.values, fixed=cut_points)
 
-    index = build_index(family, candidates, searched, settings, min(inside, outside), polish)
+    index = build_index(features, family, candidates, searched, settings, min(inside, outside), polish)
     if settings.correction == "split":
         index, candidates = _confirmed(index, reported, settings.alpha), candidates.take(nodes[:0])
     strongest = candidates.take(np.argsort(-candidates.strengths, kind="stable")[:MOST_LISTED])
-    listed = zip(strongest.nodes, strongest.directions, strict=True)
-    rules = [Rule(polish(family.conjunction(node)), int(direction)) for node, direction in listed]
-    return Fit(family, len(nodes), candidates, strongest, rules, index, searched, reported)
+    listed = zip(strongest.nodes, strongest.directions.tolist(), strongest.p_adjusted.tolist(), strict=True)
+    rules = [Rule(polish(family.conjunction(node)), direction, p_value) for node, direction, p_value in listed]
+    return Fit(family, len(nodes), candidates, rules, index, searched, reported)
 
 
 def _confirmed(index: PrognosticIndex, held_out: Sample, alpha: float) -> PrognosticIndex:
@@ -82,4 +81,5 @@ def _confirmed(index: PrognosticIndex, held_out: Sample, alpha: float) -> Progno
     if tests.empty or not tests["pvalue"].iloc[0] <= alpha:
         return PrognosticIndex()
     log_p = adjust(gray_log_p(held_out.gray, pack(index.fired(held_out.values))), "holm")
-    return replace(index, p_adjusted=tuple(np.exp(log_p)))
+    tested = zip(index.rules, np.exp(log_p).tolist(), strict=True)
+    return replace(index, rules=tuple(replace(rule, p_adjusted=p_value) for rule, p_value in tested))

@@ -47,8 +47,8 @@ class PatternRiskGrouper(BaseEstimator):
     n_permutations : int
     alpha : float
     n_bins : "auto", int or None
-        Bounds are quantiles that make this many bins, or with None every distinct value. ``"auto"`` takes 10, and
-        lowers that, and then a `max_conditions` of 3 or less, until the search fits its budget.
+        Bounds are quantiles that make this many bins, or with None every distinct value. ``"auto"`` takes 10, or
+        16 from 1,000 patients, and lowers that, and then a `max_conditions` of 3 or less, to fit its budget.
     cut_points : dict, optional
         Clinical bounds by column, in place of quantiles. A cut-point c separates ``x <= c`` from ``x > c``.
     min_size, min_size_outside : int or float
@@ -221,7 +221,7 @@ class PatternRiskGrouper(BaseEstimator):
         return fired.assign(points=self._index.totals(values), group=self._index.groups(values))
 
     def predict_cumulative_incidence(self, X: Any, times: Any) -> Floats:
-        """Return patients × times: the Aalen-Johansen estimate in each patient's group, from all the patients of `fit`."""
+        """Return patients × times: the Aalen-Johansen estimate of each patient's group, held-out patients included."""
         groups = self.predict(X)
         return np.array([curve.evaluate(np.ravel(times)) for curve in self._curves])[groups]
 
@@ -253,9 +253,8 @@ class PatternRiskGrouper(BaseEstimator):
         self.n_descriptions_, self.n_significant_ = fit.n_descriptions, len(fit.candidates.nodes)
         self.n_bins_, self.max_conditions_ = fit.family.n_bins, fit.family.max_conditions
         self.preselection_ = fit.candidates.curves
-        self.descriptions_ = rule_table(fit.index.rules, fit.index.p_adjusted, self._features, fit.searched)
-        strongest = rule_table(fit.strongest_rules, fit.strongest.p_adjusted.tolist(), self._features, fit.searched)
-        self.significant_ = strongest.drop(columns="points")
+        self.descriptions_ = rule_table(fit.index.rules, self._features, fit.searched)
+        self.significant_ = rule_table(fit.strongest, self._features, fit.searched).drop(columns="points")
 
         groups = fit.index.groups(fit.reported.values)
         self.horizon_ = default_horizon(groups, fit.reported) if settings.horizon is None else settings.horizon

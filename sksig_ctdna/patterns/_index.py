@@ -10,6 +10,7 @@ from ..stats._incidence import incidence_of
 from ..stats._risk_table import OF_INTEREST
 from ._cuts import best_cuts
 from ._family import Family
+from ._features import Feature
 from ._points import choose_by_points
 from ._rules import Rule, meets
 from ._sample import Sample
@@ -26,8 +27,6 @@ class PrognosticIndex:
     """With no rules, it puts everyone in one group."""
 
     rules: tuple[Rule, ...] = ()
-    #: The adjusted p-value of each rule, NaN for one that was not tested as such.
-    p_adjusted: tuple[float, ...] = ()
     #: The lowest total of each group but the first.
     cuts: tuple[int, ...] = ()
 
@@ -45,37 +44,39 @@ class PrognosticIndex:
 
 
 def build_index(
-    family: Family, candidates: Candidates, sample: Sample, settings: Settings, min_size: int, polish: Polish
+    features: Sequence[Feature],
+    family: Family,
+    candidates: Candidates,
+    sample: Sample,
+    settings: Settings,
+    min_size: int,
+    polish: Polish,
 ) -> PrognosticIndex:
     """Combine significant descriptions into as many groups as rise in incidence."""
     if not len(candidates.nodes):
         return PrognosticIndex()
-    if settings.combine == "points":
-        places, points = choose_by_points(family, candidates, sample, settings.max_rules)
+    observed, by_points = sample.observed, settings.combine == "points"
+    if by_points:
+        places, points, observed = choose_by_points(features, family, candidates, sample, settings.max_rules)
     else:
         places = np.argsort(-candidates.strengths, kind="stable")[: settings.max_rules]
         points = candidates.directions[places]
-    rules = [
-        Rule(polish(family.conjunction(node)), int(p)) for node, p in zip(candidates.nodes[places], points, strict=True)
-    ]
-    p_adjusted = candidates.p_adjusted[places].tolist()
+    chosen = zip(candidates.nodes[places], points.tolist(), candidates.p_adjusted[places].tolist(), strict=True)
+    rules = [Rule(polish(family.conjunction(node)), worth, p_value) for node, worth, p_value in chosen]
     if settings.combine == "intersection":
         rules = _intersections(rules, sample, polish)
-        p_adjusted = [np.nan] * len(rules)
-    if settings.combine != "points":  # any high-risk rule outweighs all the low-risk ones
+    if not by_points:  # any high-risk rule outweighs all the low-risk ones
         weight = 1 + sum(rule.points < 0 for rule in rules)
         rules = [replace(rule, points=weight if rule.points > 0 else -1) for rule in rules]
-    order = np.argsort([-rule.points for rule in rules], kind="stable")
-    index = PrognosticIndex(tuple(rules[i] for i in order), tuple(p_adjusted[i] for i in order))
+    index = PrognosticIndex(tuple(sorted(rules, key=lambda rule: -rule.points)))
 
     totals = index.totals(sample.values)
+    totals = totals if by_points else np.sign(totals)
     for n_groups in range(settings.n_groups, 1, -1):
-        cuts = best_cuts(totals if settings.combine == "points" else np.sign(totals), sample, n_groups, min_size)
-        if cuts is None:
-            continue
-        index = replace(index, cuts=tuple(cuts.tolist()))
-        if n_groups == 2 or _rises(index.groups(sample.values), sample, settings.horizon):
-            return index
+        if (cuts := best_cuts(totals, observed, sample.expected, n_groups, min_size)) is not None:
+            index = replace(index, cuts=tuple(cuts.tolist()))
+            if n_groups == 2 or _rises(index.groups(sample.values), sample, settings.horizon):
+                return index
     return PrognosticIndex()
 
 

@@ -14,8 +14,6 @@ from ._workers import Workers
 _LANES = 128
 # Permutations are held this many blocks at a time, and in at most this many bytes.
 _BLOCKS, _TABLE_BYTES = 8, 2**27
-# Independent statistics would call for 2 log(count). Those of nested descriptions are far from independent.
-_PENALTY = 1.5
 
 
 def permutation_pvalues(
@@ -23,14 +21,13 @@ def permutation_pvalues(
 ) -> Floats:
     """Return each node's p-value, adjusted for all the nodes.
 
-    Each statistic is lowered by the log of the number of descriptions of its length. Otherwise the many long
+    Each statistic is lowered by the cost of its length. Otherwise the many long
     descriptions would use up alpha, and a single strong condition would be missed.
     """
     # Whole numbers make sums exact, so ties are true ties and the order of the work cannot matter.
     event = min(2**15 - 1, 2**30 / len(sample)) / np.abs(sample.residuals).max()
     rounded = np.rint(sample.residuals * event)
     scales = max(rounded[:, 1].sum(), 1.0), event
-    penalties = (_PENALTY * np.log(np.maximum(np.bincount(family.lengths[nodes]), 1))).astype(np.float32)
 
     chunks, n_blocks = family.chunks(nodes), -(-n_permutations // _LANES)
     at_once = int(np.clip(_TABLE_BYTES // (4 * _LANES * len(sample)), 1, _BLOCKS))
@@ -40,14 +37,14 @@ def permutation_pvalues(
         for first in rounds:
             tables = _permuted_tables(rounded, sample.strata, min(at_once, n_blocks - first), rng)
             for chunk in chunks:
-                yield family.extents(chunk), penalties[family.lengths[chunk]], tables, *scales
+                yield family.extents(chunk), family.costs[family.lengths[chunk]], tables, *scales
 
     results = workers.map("Permutations", permutation_maxima, tasks(), len(rounds) * len(chunks))
     by_round = (results[first : first + len(chunks)] for first in range(0, len(results), len(chunks)))
     maxima = np.sort(np.concatenate([np.max(part, axis=0).ravel() for part in by_round])[:n_permutations])
 
     observed = np.concatenate([statistics_of(set_sums(extents, rounded), *scales) for extents in family.stream(nodes)])
-    reached = n_permutations - np.searchsorted(maxima, observed - penalties[family.lengths[nodes]])
+    reached = n_permutations - np.searchsorted(maxima, observed - family.costs[family.lengths[nodes]])
     return (1 + reached) / (1 + n_permutations)
 
 

@@ -23,6 +23,8 @@ class Rule:
 
     conditions: tuple[Condition, ...]
     points: int
+    #: NaN for a rule that was not tested as such.
+    p_adjusted: float = np.nan
 
     def text(self, features: Sequence[Feature]) -> str:
         """Write the rule out, one clause to a feature."""

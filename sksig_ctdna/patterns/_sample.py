@@ -52,7 +52,13 @@ class Sample:
     @cached_property
     def expected(self) -> Floats:
         """The events expected of each patient if all shared one incidence: observed, less the residual."""
-        return np.maximum((self.status == OF_INTEREST) - self.residuals[:, 0], 0)
+        expected: Floats = np.maximum((self.status == OF_INTEREST) - self.residuals[:, 0], 0)
+        return expected
+
+    @property
+    def observed(self) -> Floats:
+        """The events that go with `expected`: their difference is the residual."""
+        return self.expected + self.residuals[:, 0]
 
     @cached_property
     def gray(self) -> SortedSample:

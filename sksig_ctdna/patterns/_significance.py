@@ -42,7 +42,8 @@ def find_candidates(
     """Pre-select, test and correct, and return what is significant."""
     if not len(nodes) or sample.residuals[:, 1].sum() < 1e-9:
         return Candidates(nodes[:0], nodes[:0], np.empty(0), np.empty(0))
-    passed, curves = np.ones(len(nodes), bool), {}
+    passed = np.ones(len(nodes), bool)
+    curves: dict[str, PreselectionCurve] = {}
     if settings.cutoffs:
         passed, curves = preselect(family, nodes, sample, settings.cutoffs, settings.max_preselected, settings.workers)
 

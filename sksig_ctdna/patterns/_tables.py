@@ -15,9 +15,7 @@ from ._rules import Rule, meets
 from ._sample import Sample
 
 
-def rule_table(
-    rules: Sequence[Rule], p_adjusted: Sequence[float], features: Sequence[Feature], sample: Sample
-) -> pd.DataFrame:
+def rule_table(rules: Sequence[Rule], features: Sequence[Feature], sample: Sample) -> pd.DataFrame:
     """Return a row per rule, with Gray's own statistic for its patients against the rest."""
     members = np.array([meets(rule.conditions, sample.values) for rule in rules], bool).reshape(-1, len(sample))
     columns = {
@@ -27,7 +25,7 @@ def rule_table(
         "patients": members.sum(axis=1),
         "events": (members & (sample.status == OF_INTEREST)).sum(axis=1),
         "gray_statistic": sample.gray.statistics(members, 2),
-        "p_adjusted": np.array(p_adjusted, np.float64),
+        "p_adjusted": np.array([rule.p_adjusted for rule in rules], np.float64),
     }
     return pd.DataFrame(columns)
 

@@ -27,7 +27,8 @@ class ComparisonDisplay(Display):
     --------
     >>> import sksig_ctdna as sg
     >>> X, y = sg.datasets.make_ctdna(100, random_state=0)
-    >>> comparison = sg.evaluation.compare({"last": sg.evaluation.ThresholdRule(), "ours": sg.SkellamNullDetector()}, X, y)
+    >>> estimators = {"last value": sg.evaluation.ThresholdRule(), "detector": sg.SkellamNullDetector()}
+    >>> comparison = sg.evaluation.compare(estimators, X, y)
     >>> display = sg.plot.ComparisonDisplay.from_comparison(comparison, metric="AUC")
     """
 
@@ -59,7 +60,7 @@ class ComparisonDisplay(Display):
         ax.axvline(self.baseline, color=GREY, linestyle="--", linewidth=1)
         ax.hlines(rows, lower, upper, color=BLUE)
         ax.plot(estimate, rows, "s", color=BLUE, markersize=5)
-        for row, values in zip(rows, self.estimates.to_numpy(float), strict=True):
+        for row, values in enumerate(self.estimates.to_numpy(float)):
             text = format_interval(values).replace("-", "−")
             ax.text(1.02, row, text, transform=ax.get_yaxis_transform(), va="center", fontsize="small")
         ax.set_yticks(rows, [plain(name) for name in self.estimates.index])

@@ -12,7 +12,11 @@ from ..cohort import as_trajectories
 from ..detection import SkellamNullDetector
 from ._display import BLUE, GREY, RED, Display, choose, plain
 
-_STYLES = {"benign": (BLUE, "-", 0.35), "untestable": (GREY, ":", 0.8), "malignant": (RED, "--", 0.9)}
+_STYLES: dict[str, tuple[str, Any, float]] = {
+    "benign": (BLUE, "-", 0.35),
+    "untestable": (GREY, ":", 0.8),
+    "malignant": (RED, "--", 0.9),
+}
 
 
 class TrajectoryDisplay(Display):
@@ -48,7 +52,7 @@ class TrajectoryDisplay(Display):
         max_patients: int = 60,
         ax: Axes | None = None,
     ) -> Self:
-        """Plot one marker, by default the first, for the first `max_patients` of X. The title says if there are more."""
+        """Plot one marker, by default the first, for the first `max_patients` of X."""
         everyone = as_trajectories(X)
         series = everyone.iloc[: check_integer("max_patients", max_patients, 1)]
         place = choose("marker", marker, series.array.draws.markers)

@@ -8,15 +8,36 @@ from ..cohort._draws import Draws
 from ._lanes import LANES, aligned_rows, multiply_add
 from ._program import Program
 
+_NEIGHBOURS = 1024
+# Longer series count as one length.
+_LONGEST = 255
+
 
 def run_program(program: Program, draws: Draws, *, basepoint: bool = False, scale_time: bool = True) -> Floats:
     """Return patients × features, for draws that `without_gaps` has completed."""
-    # Patients of like length share a block, so that few lanes idle.
-    order = np.argsort(np.minimum(draws.lengths, 2**16 - 1).astype(np.uint16), kind="stable")
+    order = _like_lengths_together(draws.offsets)
     rows, features = aligned_rows(len(program.initial)), np.empty((len(draws), len(program.outputs)))
     rows[:] = program.initial[:, None]
     _run(program, draws.offsets, draws.times, draws.values, order, bool(basepoint), bool(scale_time), rows, features)
     return features
+
+
+@kernel
+def _like_lengths_together(offsets: Ints) -> Ints:
+    """Order patients by length, so that few lanes idle, but only among neighbours, so that reads stay in cache."""
+    order, places = np.empty(len(offsets) - 1, np.int64), np.empty(_LONGEST + 2, np.int64)
+    for first in range(0, len(order), _NEIGHBOURS):
+        patients = range(first, min(first + _NEIGHBOURS, len(order)))
+        places[:], places[0] = 0, first
+        for patient in patients:
+            places[min(offsets[patient + 1] - offsets[patient], _LONGEST) + 1] += 1
+        for length in range(_LONGEST):
+            places[length + 1] += places[length]
+        for patient in patients:
+            length = min(offsets[patient + 1] - offsets[patient], _LONGEST)
+            order[places[length]] = patient
+            places[length] += 1
+    return order
 
 
 @kernel

@@ -57,7 +57,7 @@ def concordance(
         weights = 1 / just_before(table.uncensored, 1)[table.row_of_patient]
     order = np.argsort(duration)
     case_weights = np.where((status == OF_INTEREST) & (duration <= horizon), weights, 0)
-    agreeing, compared = _count_pairs(*(x[order] for x in (duration, status, ranks, case_weights, weights)))
+    agreeing, compared = _count_pairs(duration[order], status[order], ranks[order], case_weights[order], weights[order])
     if not compared:
         message = f"Concordance is undefined: no patient with event {event_of_interest} can be compared with another."
         warnings.warn(message, UndefinedMetricWarning, stacklevel=2)

@@ -26,8 +26,10 @@ def smallest_adjusted(log_p: Floats, method: str) -> Floats:
 def _log_factors(n_tests: int, method: str) -> Floats:
     """Return what each p-value is multiplied by, from the smallest up."""
     rank = np.arange(1, n_tests + 1)
-    if method == "bonferroni":
-        return np.log(np.full(n_tests, n_tests))
-    if method == "holm":
-        return np.log(rank[::-1])
-    return np.log(n_tests / rank * (np.sum(1 / rank) if method == "by" else 1))
+    factors: dict[str, Floats] = {
+        "bonferroni": np.full(n_tests, float(n_tests)),
+        "holm": n_tests + 1.0 - rank,
+        "bh": n_tests / rank,
+        "by": n_tests / rank * np.sum(1 / rank),
+    }
+    return np.log(factors[method])

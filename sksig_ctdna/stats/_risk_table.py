@@ -14,7 +14,8 @@ CENSORED, OF_INTEREST, COMPETING = 0, 1, 2
 def to_status(event: Ints, event_of_interest: Any) -> Ints:
     """Reduce event codes to CENSORED, OF_INTEREST and COMPETING."""
     check_integer("event_of_interest", event_of_interest, 1)
-    return (event > 0).view(np.int8) + ((event > 0) & (event != event_of_interest)).view(np.int8)
+    status: Ints = (event > 0).view(np.int8) + ((event > 0) & (event != event_of_interest)).view(np.int8)
+    return status
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ def step_at(steps: Floats, values: Floats, first: float, times: Any, *, before: 
     times = np.asarray(times, np.float64)
     if np.isnan(times).any():
         raise ValueError("times must not contain NaN.")
-    return np.append(first, values)[np.searchsorted(steps, times, side="left" if before else "right")]
+    found: Floats = np.append(first, values)[np.searchsorted(steps, times, side="left" if before else "right")]
+    return found
 
 
 def divide(numerator: Array, denominator: Array) -> Floats:

@@ -59,7 +59,8 @@ class ConformalLaw(NullLaw):
         return np.log(np.where(scores > TIE, p, 1))
 
     def least_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
-        return -np.log1p([len(self.scores[column]) for column in coefficients.columns])
+        least: Floats = -np.log1p([len(self.scores[column]) for column in coefficients.columns])
+        return least
 
     def sample(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Floats:
         pools = [self.scores[column] if len(self.scores[column]) else [np.nan] for column in coefficients.columns]

@@ -40,8 +40,8 @@ class PermutationLaw(SimulatedLaw):
             patients = np.flatnonzero(lengths == length)
             rows = draws.offsets[patients, None] + np.arange(length)
             orders = _orders(int(length), self.n_simulations, self.seed)
-            cases = (part[:, rows].reshape(-1, length) for part in (weights, levels))
-            shares[patients] = _shares_at_least(*map(np.ascontiguousarray, cases), orders).reshape(len(weights), -1).T
+            weighing, weighed = (np.ascontiguousarray(part[:, rows].reshape(-1, length)) for part in (weights, levels))
+            shares[patients] = _shares_at_least(weighing, weighed, orders).reshape(len(weights), -1).T
         return np.log(shares)
 
 
