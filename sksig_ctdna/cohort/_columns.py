@@ -13,6 +13,7 @@ from .._typing import Bools, Floats, Ints
 Owner = Callable[[int], str]
 
 _DAY = pd.Timedelta(days=1)
+_LOCAL_MIDNIGHT = r"^\d{4}-\d\d-\d\d[ T]00:00:00[+-]"
 _DAY_MONTH_YEAR = r"^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4})"
 
 
@@ -123,7 +124,7 @@ def _parse_time_text(text: pd.Series, owner: Owner) -> pd.Series:
     elif text.str.match(_DAY_MONTH_YEAR).any():
         parsed = _parse_day_and_month(text, owner)
     else:
-        parsed = _parse_iso(text.str.replace(r"(?<=[ T]00:00:00)[+-]\d\d:?\d\d$", "", regex=True))
+        parsed = _parse_iso(text.str[:10] if text.str.contains(_LOCAL_MIDNIGHT).all() else text)
     if (unreadable := parsed.isna().to_numpy() & text.notna().to_numpy()).any():
         advice = (
             "that is not a number or a date such as 2024-03-31, and the order of day and month is never guessed. "

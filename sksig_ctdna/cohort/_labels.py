@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
-from .._typing import Array, Bools, Floats
+from .._typing import Array, Bools
 from ._columns import owner_in, refuse, show_some
 from ._conversion import Cohort
 from ._outcome import check_same_length, check_same_patients, index_of, is_outcome
@@ -20,14 +20,6 @@ class Classes:
 
     labels: Array
     malignant: int = 1
-
-    def orient(self, evidence: Floats) -> Floats:
-        """Turn evidence of malignancy into a decision function, which is positive for ``labels[1]``."""
-        return evidence if self.malignant else -evidence
-
-    def label(self, flagged: Bools) -> Array:
-        """Turn calls into labels."""
-        return self.labels[np.where(flagged, self.malignant, 1 - self.malignant)]
 
 
 def read_labels(y: Any, pos_label: Any) -> tuple[Classes, Bools]:
@@ -42,7 +34,7 @@ def read_labels(y: Any, pos_label: Any) -> tuple[Classes, Bools]:
         labels = pd.Series(labels).infer_objects().to_numpy()
     if (kind := type_of_target(labels, input_name="y", raise_unknown=True)) != "binary":
         raise ValueError(
-            f"Only binary classification is supported, but y is {kind}, with the labels {show_some(np.unique(labels))}."
+            f"Only binary classification is supported. y is {kind}, with the labels {show_some(np.unique(labels))}."
         )
     classes = np.unique(labels)
     is_text = classes.dtype.kind not in "fiub"

@@ -5,15 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
 from .._estimator import all_or_nothing
 from .._parameters import check_choice, check_flags, check_integer, check_number, check_probability, make_rng
-from .._typing import Array, Floats, Seed
+from .._typing import Floats, Seed
 from ..cohort._conversion import Cohort
 from ..cohort._labels import Classes, read_labels_of
-from ..cohort._series_estimator import SeriesEstimator
+from ..cohort._series_classifier import SeriesClassifier
 from ..stats._corrections import CORRECTIONS, adjust
 from ._coefficients import parse_coefficients
 from ._law_choice import LAWS, LawChoice
@@ -21,13 +20,15 @@ from ._laws.base import require_counts
 from ._monitoring import first_alarms
 
 MAX_SIMULATIONS = 1_000_000
+_CALLS = np.array(["untestable", "benign", "malignant"], dtype=object)
 
 
-class SkellamNullDetector(ClassifierMixin, SeriesEstimator):
+class SkellamNullDetector(SeriesClassifier):
     """Flag patients whose level is rising, with a false-alarm rate of at most `alpha`.
 
     Signature coefficients of each patient's path are tested against the hypothesis "steady or falling", and the
     tests are corrected within the patient. A patient's result never depends on the others in the same call.
+    `decision_function` is log(alpha / adjusted p-value), turned so that positive means ``classes_[1]``.
 
     Parameters
     ----------
@@ -97,10 +98,7 @@ class SkellamNullDetector(ClassifierMixin, SeriesEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = True
         tags.target_tags.required = False
-        tags.classifier_tags.multi_class = False
-        tags.classifier_tags.poor_score = True  # it tests for a rise, and learns no boundary from y
         return tags
 
     @all_or_nothing
@@ -125,13 +123,13 @@ class SkellamNullDetector(ClassifierMixin, SeriesEstimator):
         dispersion = None if self.dispersion == "auto" else check_number("dispersion", self.dispersion, 0, 100)
 
         cohort = self._learn_input(X)
-        cohort.require_non_negative(type(self).__name__)
-        if self.null in ("skellam", "conditional") or dispersion is not None:
-            require_counts(cohort, "skellam" if self.null == "skellam" else "conditional")
         self._classes, benign = Classes(np.array([0, 1])), None
         if y is not None:
             self._classes, malignant = read_labels_of(cohort, y, self.pos_label)
             benign = ~malignant
+        cohort.require_non_negative(type(self).__name__)
+        if self.null in ("skellam", "conditional") or dispersion is not None:
+            require_counts(cohort, "skellam" if self.null == "skellam" else "conditional")
         names, groups = parse_coefficients(self.coefficients, self.markers_, self.basepoint)
         seed = int(make_rng(self.random_state).integers(2**32))
         settings = alpha, self.correction, dispersion, self.n_simulations, seed
@@ -142,16 +140,6 @@ class SkellamNullDetector(ClassifierMixin, SeriesEstimator):
         self.null_ = self._test.law.name
         self.dispersion_ = getattr(self._test.law, "dispersions", None)
         return self
-
-    def decision_function(self, X: Any) -> Floats:
-        """Return log(alpha / adjusted p-value), with its sign turned so that positive means ``classes_[1]``."""
-        margin = self._margin(X)
-        return self._classes.orient(margin)
-
-    def predict(self, X: Any) -> Array:
-        """Return each patient's label. An untestable patient is not flagged."""
-        flagged = self._margin(X) > 0
-        return self._classes.label(flagged)
 
     def pvalues(self, X: Any) -> pd.DataFrame:
         """Return the raw p-values, a row per patient and a column per coefficient."""
@@ -241,6 +229,3 @@ class SkellamNullDetector(ClassifierMixin, SeriesEstimator):
     def _margin(self, X: Any) -> Floats:
         draws = self._cohort(X).draws
         return self._test.margin(self._test.log_p(draws), check_probability("alpha", self.alpha))
-
-
-_CALLS = np.array(["untestable", "benign", "malignant"], dtype=object)

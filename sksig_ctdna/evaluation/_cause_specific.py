@@ -71,6 +71,7 @@ class CauseSpecificModel(BaseEstimator):
         """Fit a model of the cause of interest, and one of all other causes together. y is an outcome."""
         check_choice("model", self.model, ("cox", "forest"))
         n_groups = None if self.n_groups is None else check_integer("n_groups", self.n_groups, 2)
+        seed = int(make_rng(self.random_state).integers(2**31))
         event, duration = read_outcome_of(X, y)
         status = to_status(event, self.event_of_interest)
         self.design_ = DesignMatrix().fit(X)
@@ -81,7 +82,7 @@ class CauseSpecificModel(BaseEstimator):
             grid = np.unique(np.quantile(duration, np.linspace(0, 1, _FOREST_TIMES), method="higher"))
             times = grid[np.searchsorted(grid, duration)]
         self.times_ = np.unique(times)
-        self.models_ = [self._fit_cause(design, status == cause, times) for cause in (OF_INTEREST, COMPETING)]
+        self.models_ = [self._fit_cause(design, status == cause, times, seed) for cause in (OF_INTEREST, COMPETING)]
         if self.horizon is None:
             self.horizon_ = float(np.quantile(times[status == OF_INTEREST] if self.models_[0] else times, 0.9))
         else:
@@ -114,7 +115,7 @@ class CauseSpecificModel(BaseEstimator):
         check_same_patients(index_of(X), y)
         return concordance(y, self.predict(X), event_of_interest=self.event_of_interest)
 
-    def _fit_cause(self, design: Floats, happened: Any, times: Floats) -> Any:
+    def _fit_cause(self, design: Floats, happened: Any, times: Floats, seed: int) -> Any:
         from sksurv.ensemble import RandomSurvivalForest
         from sksurv.linear_model import CoxPHSurvivalAnalysis
         from sksurv.util import Surv
@@ -124,7 +125,7 @@ class CauseSpecificModel(BaseEstimator):
         if self.model == "cox":
             model = CoxPHSurvivalAnalysis(alpha=5.0)
         else:
-            model = RandomSurvivalForest(min_samples_leaf=15, random_state=make_rng(self.random_state).integers(2**31))
+            model = RandomSurvivalForest(min_samples_leaf=15, random_state=seed)
         return model.fit(design, Surv.from_arrays(happened, times))
 
     def _incidence(self, design: Floats, times: Any) -> Floats:

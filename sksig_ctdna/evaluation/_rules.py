@@ -5,22 +5,20 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import ndtri
-from sklearn.base import ClassifierMixin
-from sklearn.utils import Tags
 
 from .._estimator import all_or_nothing
 from .._parameters import check_choice, check_probability
-from .._typing import Array, Floats
+from .._typing import Floats
 from ..cohort._columns import show_some
 from ..cohort._conversion import Cohort
 from ..cohort._draws import Draws
 from ..cohort._labels import read_labels_of
-from ..cohort._series_estimator import SeriesEstimator
+from ..cohort._series_classifier import SeriesClassifier
 from ..signature._paths import learn_floors, on_log_scale
 from ._summaries import SUMMARIES, summarise
 
 
-class _Rule(ClassifierMixin, SeriesEstimator):
+class _Rule(SeriesClassifier):
     """Flags a patient whose score on one marker is above a threshold."""
 
     alpha: float
@@ -35,13 +33,6 @@ class _Rule(ClassifierMixin, SeriesEstimator):
     def _score(self, draws: Draws) -> Floats:
         """Return each patient's score."""
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = True
-        tags.classifier_tags.multi_class = False
-        tags.classifier_tags.poor_score = True
-        return tags
-
     @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         """Set the threshold from the benign patients."""
@@ -50,21 +41,11 @@ class _Rule(ClassifierMixin, SeriesEstimator):
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         check_choice("marker", self.marker, self.markers_ if len(self.markers_) > 1 else (None, *self.markers_))
-        draws = self._draws(cohort)
         self._classes, malignant = read_labels_of(cohort, y, self.pos_label)
+        draws = self._draws(cohort)
         self.classes_, self.floor_ = self._classes.labels, learn_floors(draws)
         self.threshold_ = self._calibrate(on_log_scale(draws.take(np.flatnonzero(~malignant)), self.floor_))
         return self
-
-    def decision_function(self, X: Any) -> Floats:
-        """Return the score less the threshold, with its sign turned so that positive means ``classes_[1]``."""
-        margin = self._margin(X)
-        return self._classes.orient(margin)
-
-    def predict(self, X: Any) -> Array:
-        """Return each patient's label."""
-        flagged = self._margin(X) > 0
-        return self._classes.label(flagged)
 
     def _margin(self, X: Any) -> Floats:
         draws = self._draws(self._check_input(X))

@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.validation import check_is_fitted
@@ -12,10 +12,11 @@ from .._estimator import all_or_nothing
 from .._parameters import check_integer, make_rng
 from .._typing import Array, Floats, Seed
 from ..cohort._outcome import check_same_patients, index_of
+from ..cohort._series_classifier import AlignedClassifierMixin
 from ._summaries import GridTransformer
 
 
-class TimeSeriesForest(ClassifierMixin, BaseEstimator):
+class TimeSeriesForest(AlignedClassifierMixin, BaseEstimator):
     """sktime's time-series forest, on log levels interpolated to an even grid. Markers are laid end to end.
 
     Parameters

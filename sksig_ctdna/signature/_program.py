@@ -6,7 +6,7 @@ column per patient. Only the words that the outputs depend on get a row.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -135,35 +135,43 @@ class _Builder:
         return total
 
     def chen_step(self) -> list[Instruction]:
-        """Multiply the signature by exp(increment), in Horner's form, from the longest words down."""
-        by_length = defaultdict(list)
-        for word in sorted(self.terms):
-            by_length[len(word)].append(word)
-        depth, step = max(by_length), []
-        partial = [self.constant(1), *(self.new_row() for _ in range(depth - 1))]
-        fractions = {(letter, 1): letter for letter in range(self.n_channels)}
-        for length in range(depth, 0, -1):
-            previous: Word = ()
-            for word in by_length[length]:
-                shared = next((place for place, letter in enumerate(previous) if letter != word[place]), 0)
-                for place in range(shared, length):
-                    fraction = word[place], length - place
-                    if fraction not in fractions:
-                        fractions[fraction] = self.new_row()
-                        step.append(
-                            (fractions[fraction], self.constant(0), word[place], self.constant(1 / fraction[1]))
-                        )
-                    base = self.terms[word[: place + 1]]
-                    target = base if place == length - 1 else partial[place + 1]
-                    step.append((target, base, partial[place], fractions[fraction]))
-                previous = word
-        return step
+        """Multiply the signature by exp(increment), in Horner's form. No term is updated until all have been read."""
+        step: list[Instruction] = []
+
+        def computed(*operands: int) -> int:
+            step.append((self.new_row(), operands[0], operands[1], operands[2]))
+            return step[-1][0]
+
+        @cache
+        def fraction(letter: int, divisor: int) -> int:
+            return letter if divisor == 1 else computed(self.constant(0), letter, self.constant(1 / divisor))
+
+        @cache
+        def partial(prefix: Word, to_go: int) -> int:
+            if not prefix:
+                return self.constant(1)
+            return computed(self.terms[prefix], partial(prefix[:-1], to_go + 1), fraction(prefix[-1], to_go + 1))
+
+        updates = [(row, row, partial(word[:-1], 1), word[-1]) for word, row in self.terms.items()]
+        return step + updates
 
     def build(self, outputs: Sequence[int], letters: Sequence[Word]) -> Program:
         zero = self.constant(0)
         parts = [(row, zero, zero, zero) for row in self.terms.values()], self.chen_step(), self.finish
-        start, step, finish = (np.array(part, np.uint32).reshape(-1, 4) for part in parts)
+        start, step, finish = (_scheduled(part) for part in parts)
         uses = np.zeros((len(outputs), self.n_channels), bool)
         for feature, word in enumerate(letters):
             uses[feature, word] = True
         return Program(np.array(self.initial, np.float64), start, step, finish, np.array(outputs, np.uint32), uses)
+
+
+def _scheduled(instructions: Sequence[Instruction]) -> Ints:
+    """Order instructions in waves that do not depend on each other, which the processor can overlap."""
+    written: dict[int, int] = defaultdict(int)
+    read: dict[int, int] = defaultdict(int)
+    waves = []
+    for target, *operands in instructions:
+        written[target] = 1 + max(read[target], *(written[row] for row in (target, *operands)))
+        waves.append(written[target])
+        read.update({row: max(read[row], waves[-1]) for row in operands})
+    return np.array(instructions, np.uint32).reshape(-1, 4)[np.argsort(waves, kind="stable")]

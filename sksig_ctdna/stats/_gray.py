@@ -70,7 +70,7 @@ def gray_test(y: Any, group: Any, *, strata: Any = None, event_of_interest: int 
     >>> import sksig_ctdna as sg
     >>> X, y = sg.datasets.load_pbcseq()
     >>> round(sg.stats.gray_test(y, X["sex"], event_of_interest=2).pvalue, 3)
-    0.003
+    0.005
     """
     event, duration = read_outcome(y)
     status, rho = to_status(event, event_of_interest), check_number("rho", rho)

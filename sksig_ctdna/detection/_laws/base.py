@@ -13,7 +13,7 @@ from ...cohort._draws import Draws
 from .._coefficients import Coefficients
 
 #: Statistics this close, relative to their scale, are tied. Rounding must not break a tie.
-TIE = 1e-9
+TIE = 1e-11
 
 # A patient who is plainly typical after a short run of simulations is spared the full one.
 _SHORT_RUN = 199

@@ -64,7 +64,8 @@ class ConformalLaw(NullLaw):
 
     def sample(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Floats:
         pools = [self.scores[column] if len(self.scores[column]) else [np.nan] for column in coefficients.columns]
-        return np.column_stack([rng.choice(pool, len(draws)) for pool in pools]) * _scale(coefficients, draws)
+        scores: Floats = np.column_stack([rng.choice(pool, len(draws)) for pool in pools])
+        return scores * _scale(coefficients, draws)
 
     def for_monitoring(self) -> tuple[Self, int]:
         # Ranks are too coarse to share alpha among single looks, so a run of looks is ranked against benign peaks.
