@@ -110,7 +110,9 @@ class Draws:
 
     def sum_by_patient(self, per_row: Array) -> Floats:
         """Add up one number per row into one per patient."""
-        return np.bincount(self.owners, per_row, minlength=len(self)).astype(np.float64, copy=False)
+        sums, filled = np.zeros(len(self)), self.lengths > 0
+        sums[filled] = np.add.reduceat(per_row, self.offsets[:-1][filled], dtype=np.float64)
+        return sums
 
     def shown(self, times: Floats) -> Any:
         """Return times as the user gave them: dates, or numbers."""

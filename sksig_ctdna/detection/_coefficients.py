@@ -64,8 +64,7 @@ class Coefficients:
         two_faced = np.array([not self.basepoint and (word == LEVY or not self.linear) for word in self.words])
         levels = without_gaps(path)[0].values
         rose = levels[path.offsets[1:] - 1] > levels[path.offsets[:-1]] * (1 + 1e-12)
-        opposed: Bools = ~rose.all(axis=1, keepdims=True) & two_faced
-        return opposed
+        return np.outer(two_faced, ~rose.all(axis=1)).T
 
     @cached_property
     def _program(self) -> Program:

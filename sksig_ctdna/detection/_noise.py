@@ -18,7 +18,7 @@ from ..cohort._draws import Draws
 MIN_DEGREES = 20
 # More patients than this would not change the estimate.
 _MAX_PATIENTS = 5_000
-_LARGEST_PARAMETER = 100.0
+_USUAL_LEAST, _LARGEST_PARAMETER = 1e-5, 100.0
 # A following draw this many standard deviations below a pair shows that the level is falling.
 _FALLING = 3.0
 _QUARTILE = 0.1015  # of chi-squared with one degree of freedom
@@ -85,12 +85,12 @@ def _fit_on_quiet_pairs(model: NoiseModel, draws: Draws) -> float | None:
     mean = (levels[rows] + levels[rows + 1]) / 2
     not_risen = levels[rows + 2] <= mean * (1 + 1e-9)
 
-    def lower_quartile_ratio(parameter: float) -> float:
-        statistics = _pearson(model, moving, parameter)
-        return float(np.quantile(statistics, 0.25) / _QUARTILE) if len(statistics) else 0.0
-
-    moving = pairs.take(np.flatnonzero(not_risen & (levels[rows] != levels[rows + 1]))[:2000])
-    parameter: float | None = _solve(model, lower_quartile_ratio)
+    # Start low, from the smallest steps, so that steep falls do not widen the band that should shut them out.
+    moving = np.flatnonzero(not_risen & (levels[rows] != levels[rows + 1]))[:2000]
+    if not len(moving):
+        return None
+    pearson = _pearson(model, pairs.take(moving))
+    parameter: float | None = _solve(model, lambda value: float(np.quantile(pearson(value), 0.25)) / _QUARTILE)
     for _ in range(2):
         if parameter is None:
             break
@@ -124,8 +124,10 @@ def _fit(model: NoiseModel, blocks: Draws, expected: float = 1.0) -> float | Non
     # Allow one standard error for what is not known overall. A third counts only if it clearly needs more.
     parts = [(slice(None), 1.0)] + [(np.flatnonzero(thirds == third), -3.0) for third in np.unique(thirds)]
 
+    pearson = _pearson(model, blocks)
+
     def worst_ratio(parameter: float) -> float:
-        statistics = _pearson(model, blocks, parameter)
+        statistics = pearson(parameter)
         return max(_ratio(statistics[part], degrees[part], margin) for part, margin in parts) / expected
 
     return _solve(model, worst_ratio)
@@ -139,18 +141,21 @@ def _ratio(statistics: Floats, degrees: Ints, standard_errors: float) -> float:
     return float(ratio + standard_errors * error)
 
 
-def _pearson(model: NoiseModel, blocks: Draws, parameter: float) -> Floats:
-    """Return each block's chi-squared statistic about its own level."""
-    levels, exposure, lengths = blocks.levels[:, 0], blocks.exposure_or_ones[:, 0], blocks.lengths
+def _pearson(model: NoiseModel, blocks: Draws) -> Callable[[float], Floats]:
+    """Return the function of the parameter that gives each block's chi-squared statistic about its own level."""
+    levels, exposure, owners, lengths = blocks.levels[:, 0], blocks.exposure_or_ones[:, 0], blocks.owners, blocks.lengths
 
     def mean_by(weights: Floats) -> Floats:
-        return np.repeat(blocks.sum_by_patient(weights * levels) / blocks.sum_by_patient(weights), lengths)
+        return (np.bincount(owners, weights * levels) / np.bincount(owners, weights))[owners]
 
-    mean = mean_by(exposure)
-    if blocks.exposure is not None:
-        mean = mean_by(1 / model.variance(mean, exposure, parameter))
-    squares = (levels - mean) ** 2 / model.variance(mean, exposure, parameter)
-    return blocks.sum_by_patient(squares) * model.correction(lengths, parameter)
+    plain_mean = mean_by(exposure)
+
+    def statistics(parameter: float) -> Floats:
+        mean = plain_mean if blocks.exposure is None else mean_by(1 / model.variance(plain_mean, exposure, parameter))
+        squares = (levels - mean) ** 2 / model.variance(mean, exposure, parameter)
+        return np.bincount(owners, squares) * model.correction(lengths, parameter)
+
+    return statistics
 
 
 def _solve(model: NoiseModel, ratio: Callable[[float], float]) -> float:
@@ -160,4 +165,6 @@ def _solve(model: NoiseModel, ratio: Callable[[float], float]) -> float:
     if ratio(_LARGEST_PARAMETER) >= 1:
         return _LARGEST_PARAMETER
     low, high = np.log([model.smallest or 1e-30, _LARGEST_PARAMETER])
-    return float(np.exp(brentq(lambda log: np.log(ratio(np.exp(log))), low, high, xtol=1e-8)))
+    # Most assays lie above this, and below it the ratio is nearly flat, which slows the search.
+    low, high = (np.log(_USUAL_LEAST), high) if ratio(_USUAL_LEAST) > 1 else (low, np.log(_USUAL_LEAST))
+    return float(np.exp(brentq(lambda log: np.log(ratio(np.exp(log))), low, high, xtol=1e-3)))

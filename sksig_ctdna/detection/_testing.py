@@ -42,7 +42,7 @@ class RiseTest:
         def measure(group: Coefficients, part: Draws) -> Floats:
             log_p = self.law.log_p(group, part)
             if self.law.name != "skellam":
-                log_p[group.opposed(self.law.path(group, part))] = 0
+                log_p = np.where(group.opposed(self.law.path(group, part)), 0, log_p)
             return log_p
 
         return self._collect(draws, measure, 0.0)

@@ -8,7 +8,7 @@ from ..cohort._draws import Draws
 from ._lanes import LANES, aligned_rows, multiply_add
 from ._program import Program
 
-_NEIGHBOURS = 1024
+_NEIGHBOURS = 16 * LANES
 # Longer series count as one length.
 _LONGEST = 255
 
@@ -53,8 +53,16 @@ def _run(
     features: Floats,
 ) -> None:
     workspace, outputs, cells = rows.ctypes.data, program.outputs, rows.reshape(-1)
+    written = features.reshape(-1)
     here, last, pace = np.zeros(LANES, np.uint64), np.zeros(LANES, np.uint64), np.zeros(LANES)
     for block in range(0, len(order), LANES):
+        if block % _NEIGHBOURS == 0:
+            # One sweep in memory order brings the neighbours into cache, far sooner than scattered access would.
+            stop = min(block + _NEIGHBOURS, len(order))
+            for cell in range(block * len(outputs), stop * len(outputs), 8):
+                written[cell] = 0
+            for row in range(offsets[block], offsets[stop], 2):
+                pace[0] += times[row] + levels[row, 0]  # read for the cache's sake, and overwritten below
         used, n_steps = min(LANES, len(order) - block), 0
         for lane in range(LANES):
             patient = order[block + min(lane, used - 1)]

@@ -19,7 +19,7 @@ def adjust(log_p: Floats, method: str) -> Floats:
 def smallest_adjusted(log_p: Floats, method: str) -> Floats:
     """Return the log of the smallest adjusted p-value in each row, which tests the row as a whole."""
     factors = _log_factors(log_p.shape[1], "bonferroni" if method == "holm" else method)
-    smallest: Floats = (np.sort(log_p, axis=1) + factors).min(axis=1, initial=0)
+    smallest: Floats = np.add(np.sort(log_p, axis=1), factors, order="F").min(axis=1, initial=0)
     return smallest
 
 

@@ -1,14 +1,14 @@
 """The upper tail of a weighted sum of negative-binomial counts, given their total.
 
-Three methods share the work. Small totals are enumerated. Otherwise a skewness-corrected normal law serves within
-one standard deviation, and Skovgaard's double saddlepoint beyond.
+Three methods share the work. Small totals are enumerated. Otherwise a skewness-corrected normal law serves for
+p-values above 0.1, and Skovgaard's double saddlepoint for the rest.
 """
 
 import math
 
 import numpy as np
 
-from ..._compile import inlined, kernel
+from ..._compile import kernel
 from ..._typing import Floats, Ints
 from .count_enumeration import exact_tail
 
@@ -16,6 +16,8 @@ MAX_EXACT_TOTAL = 40
 #: Branches that the enumeration of one coefficient may visit: in the upper tail, and elsewhere.
 MAX_EXACT_WORK = 20_000, 2_000
 
+# The normal quantile of p = 0.1.
+_TAIL_BEGINS = 1.28
 _TIE = 1e-9
 _MAX_NEWTON_STEPS = 200
 
@@ -28,7 +30,7 @@ def log_count_tails(offsets: Ints, counts: Floats, exposure: Floats, weights: Fl
     for patient in range(len(log_p)):
         longest = max(longest, offsets[patient + 1] - offsets[patient])
     means, shares, slopes = np.empty(longest), np.empty(longest), np.empty(longest)
-    variances, inverses, scratch = np.empty(longest), np.empty(longest), np.empty((2, longest))
+    variances, inverses, scratch = np.empty(longest), np.empty(longest), np.empty(longest)
 
     for patient in range(len(log_p)):
         first, stop = offsets[patient], offsets[patient + 1]
@@ -56,25 +58,29 @@ def log_count_tails(offsets: Ints, counts: Floats, exposure: Floats, weights: Fl
                 drift += slope * shares[i] ** 2 * skew
             if second * total < 1e-24:  # every weight is zero
                 continue
+            # The sum lies on a lattice. Its step is the least change when one count moves to a neighbouring draw.
+            step, negligible = np.inf, _TIE * (abs(slopes[0]) + abs(slopes[n // 2]) + abs(slopes[n - 1]))
+            for i in range(1, n):
+                gap = abs(slopes[i] - slopes[i - 1])
+                step = gap if negligible < gap < step else step
             spread = math.sqrt(second)
             z = (excess + drift / (2 * total_variance)) / spread * math.sqrt(1 + dispersion / n)
 
             skewness, tail = third / (second * spread), np.nan
-            in_tail = max(z, _without_skew(z, skewness)) > 1
+            in_tail = z > 2 or _without_skew(z, skewness) > _TAIL_BEGINS
             if total <= MAX_EXACT_TOTAL:
                 tail = exact_tail(
                     slopes[:n], means[:n], int(total), excess, dispersion, MAX_EXACT_WORK[0 if in_tail else 1]
                 )
             if np.isnan(tail) and in_tail:
-                tail = _saddlepoint(slopes[:n], means, shares, spread, excess, dispersion, scratch)
+                tail = _saddlepoint(n, slopes, means, shares, step, spread, excess, dispersion, scratch)
             elif np.isnan(tail):
-                z -= _lattice_step(slopes[:n]) / (2 * spread)
-                tail = _log_normal_tail(_without_skew(z, skewness))
+                tail = _log_normal_tail(_without_skew(z - step / (2 * spread), skewness))
             log_p[patient, coefficient] = min(tail, 0.0)
     return log_p
 
 
-@inlined
+@kernel
 def _fit_steady(counts: Floats, exposure: Floats, dispersion: float, means: Floats, shares: Floats) -> float:
     """Fill in the means of a steady level, and how much each count weighs in the total. Return the plain total.
 
@@ -112,24 +118,22 @@ def _log_normal_tail(z: float) -> float:
     return -z * z / 2 - math.log(z * math.sqrt(2 * math.pi)) - 1 / (z * z)
 
 
-@inlined
-def _lattice_step(slopes: Floats) -> float:
-    """Return the least change in the sum when one count moves to the next draw: the span of its lattice."""
-    step, largest = np.inf, 0.0
-    for i in range(len(slopes)):
-        largest = max(largest, abs(slopes[i]))
-    for i in range(1, len(slopes)):
-        gap = abs(slopes[i] - slopes[i - 1])
-        step = min(step, gap if gap > _TIE * largest else np.inf)
-    return step
+@kernel
+def _expm1(x: float) -> float:
+    """Away from zero the plain exponential is as accurate, and twice as fast."""
+    return math.exp(x) - 1 if abs(x) > 1e-4 else x * (1 + x / 2 * (1 + x / 3 * (1 + x / 4)))
+
+
+@kernel
+def _log1p(x: float) -> float:
+    return math.log(1 + x) if abs(x) > 1e-4 else x * (1 - x * (1 / 2 - x * (1 / 3 - x / 4)))
 
 
 @kernel
 def _saddlepoint(
-    slopes: Floats, means: Floats, shares: Floats, spread: float, excess: float, dispersion: float, scratch: Floats
+    n: int, slopes: Floats, means: Floats, shares: Floats, step: float, spread: float, excess: float, dispersion: float, growths: Floats
 ) -> float:
     """Return the log tail, where `excess` is the observed sum less its mean."""
-    n, step, tilts, limits = len(slopes), _lattice_step(slopes), scratch[0], scratch[1]
     total = mean_sum = null_variance = 0.0
     top, drop = 0, np.inf
     for i in range(n):
@@ -137,7 +141,7 @@ def _saddlepoint(
         mean_sum += slopes[i] * means[i]
         null_variance += shares[i] ** 2 * means[i] * (1 + dispersion * means[i])
         top = i if slopes[i] * shares[top] > slopes[top] * shares[i] else top
-        tilts[i], limits[i] = 0.0, math.log1p(1 / (dispersion * means[i])) if dispersion else np.inf
+        growths[i] = 0.0
     for i in range(n):
         loss = slopes[top] - slopes[i] * shares[top] / shares[i]
         drop = min(drop, loss if loss > _TIE * slopes[top] else np.inf)
@@ -149,8 +153,7 @@ def _saddlepoint(
         miss_sum, miss_total = -target, 0.0
         sum_sum = sum_total = total_total = 0.0
         for i in range(n):
-            growth = math.expm1(tilts[i]) if tilts[i] else 0.0
-            gain = means[i] * growth * (1 + dispersion * means[i]) / (1 - dispersion * means[i] * growth)
+            gain = growths[i] * (1 + dispersion * means[i]) / (1 - dispersion * growths[i])
             variance = (means[i] + gain) * (1 + dispersion * (means[i] + gain))
             miss_sum += slopes[i] * gain
             miss_total += shares[i] * gain
@@ -166,22 +169,26 @@ def _saddlepoint(
         stride = 1.0
         for i in range(n):  # keep each tilt modest, and short of the pole of its generating function
             move = slopes[i] * move_along + shares[i] * move_across
-            if move > 0:
-                stride = min(stride, min(2.0, 0.7 * (limits[i] - tilts[i])) / move)
+            room = 1.6 * (1 - dispersion * growths[i])
+            move *= 1 + dispersion * (2 * means[i] + growths[i])
+            stride = room / move if stride * move > room else stride
         along += stride * move_along
         across += stride * move_across
         for i in range(n):
-            tilts[i] = slopes[i] * along + shares[i] * across
-        if -(move_along * miss_sum + move_across * miss_total) < 1e-5:
+            growths[i] = means[i] * _expm1(slopes[i] * along + shares[i] * across)
+        depth = 1 + along * target  # about z². Far out, only the leading digits of log p matter
+        if -(move_along * miss_sum + move_across * miss_total) < 1e-4 * depth * min(1 + depth / 10, 30.0):
             break
 
-    half_deviance = along * target
+    half_deviance, pending = along * (target + mean_sum) + across * total, 0.0
     for i in range(n):
-        growth = means[i] * math.expm1(tilts[i])
-        cumulant = -math.log1p(-dispersion * growth) / dispersion if dispersion else growth
-        half_deviance -= cumulant - means[i] * tilts[i]
+        # The cumulants are logarithms. `pending` gathers their product, less 1, while that keeps its digits.
+        pending += growths[i] * (1 - dispersion * pending)
+        if i == n - 1 or not -1e6 < dispersion * pending < 0.999:
+            half_deviance += _log1p(-dispersion * pending) / dispersion if dispersion else -pending
+            pending = 0.0
     root = math.sqrt(2 * max(half_deviance, 0.0))
     if along <= 0 or root < 0.05:
         return _log_normal_tail(target / spread)
-    score = 2 * math.sinh(along * step / 2) / step * math.sqrt(determinant / null_variance)
+    score = (_expm1(along * step / 2) - _expm1(-along * step / 2)) / step * math.sqrt(determinant / null_variance)
     return _log_normal_tail(root + math.log(score / root) / root)

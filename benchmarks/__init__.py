@@ -1,0 +1,1 @@
+"""Measurements of speed and validity. Run them with ``python -m benchmarks``."""
