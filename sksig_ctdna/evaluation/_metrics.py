@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import UndefinedMetricWarning
-from sklearn.utils import check_array
+from sklearn.utils import check_array, gen_batches
 
 from .._parameters import check_probability
 from .._typing import Floats
 from ..cohort._columns import owner_in, read_times
 from ..cohort._labels import read_labels
 from ..cohort._outcome import check_same_length, check_same_patients, index_of, read_outcome_of
-from ..stats._risk_table import CENSORED, OF_INTEREST, RiskTable, divide, step_at, to_status
+from ..stats._risk_table import CENSORED, OF_INTEREST, RiskTable, divide, just_before, step_at, to_status
+
+_BATCH = 4096
 
 
 def sensitivity_at_specificity(y: Any, score: Any, *, specificity: float = 0.95, pos_label: Any = None) -> float:
@@ -118,11 +120,13 @@ def brier_score(y: Any, incidence: Any, times: Any, *, event_of_interest: int = 
     followed = step_at(table.times, table.uncensored, 1, times)
     if not followed.all():
         raise ValueError(f"times reaches {times.max():g}, but nobody is followed beyond {duration.max():g}.")
-    own_weights = divide(status != CENSORED, step_at(table.times, table.uncensored, 1, duration, before=True))
-    ended = duration[:, None] <= times
-    errors = (ended * (status == OF_INTEREST)[:, None] - incidence) ** 2
-    scores: Floats = (errors * np.where(ended, own_weights[:, None], 1 / followed)).mean(axis=0)
-    return scores
+    own_weights = divide(status != CENSORED, just_before(table.uncensored, 1)[table.row_of_patient])
+    totals = np.zeros(len(times))
+    for rows in gen_batches(len(status), _BATCH):
+        ended = duration[rows, None] <= times
+        errors = (ended * (status[rows, None] == OF_INTEREST) - incidence[rows]) ** 2
+        totals += (errors * np.where(ended, own_weights[rows, None], 1 / followed)).sum(axis=0)
+    return totals / len(status)
 
 
 def integrated_brier_score(y: Any, incidence: Any, times: Any, *, event_of_interest: int = 1) -> float:

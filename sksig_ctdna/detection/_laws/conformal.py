@@ -53,8 +53,8 @@ class ConformalLaw(NullLaw):
         scores = self._score(coefficients, draws)
         p = np.empty_like(scores)
         for place, column in enumerate(coefficients.columns):
-            benign = self.scores[column]
-            p[:, place] = (1 + len(benign) - np.searchsorted(benign, scores[:, place] - TIE)) / (1 + len(benign))
+            benign, order = self.scores[column], np.argsort(scores[:, place])  # sorted searches stay in cache
+            p[order, place] = (1 + len(benign) - np.searchsorted(benign, scores[order, place] - TIE)) / (1 + len(benign))
         # If the benign patients were all falling, a steady one would outrank them without having risen.
         return np.log(np.where(scores > TIE, p, 1))
 
