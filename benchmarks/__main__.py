@@ -9,7 +9,7 @@ PARTS = {
     "peers": "time against the fastest peers",
     "interfaces": "time and memory of every public interface",
     "detection": "the detection paper's results, and false alarms on harder assays",
-    "groups": "false discoveries on noise, and concordance on real cohorts",
+    "groups": "false discoveries on noise",
     "comparison": "the detector and the grouper against the baselines",
 }
 

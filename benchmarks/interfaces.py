@@ -18,7 +18,9 @@ from .measure import best_times, duration, peak_megabytes, print_table
 
 @cache
 def cohort(n, level=(20, 400)):
-    return sg.datasets.make_ctdna(n, n_draws=(3, 10), spacing=180, cv=0.2, level=level, lesion_size=10**6, random_state=1)
+    return sg.datasets.make_ctdna(
+        n, n_draws=(3, 10), spacing=180, cv=0.2, level=level, lesion_size=10**6, random_state=1
+    )
 
 
 @cache
@@ -61,9 +63,15 @@ INTERFACES = {
     "`to_trajectories`: shuffled, text ids, dates": (10**6, read),
     "From that table to `test`": (10**6, table_to_calls),
     "`landmark`": (10**6, lambda n: partial(sg.landmark, cohort(n)[0], risk_cohort(n)[1], 1)),
-    "Slicing out a shuffled fold": (10**6, lambda n: partial(cohort(n)[0].take, np.random.default_rng(0).permutation(n)[: n // 5])),
+    "Slicing out a shuffled fold": (
+        10**6,
+        lambda n: partial(cohort(n)[0].take, np.random.default_rng(0).permutation(n)[: n // 5]),
+    ),
     "To an sktime panel and back": (10**6, lambda n: lambda: sg.as_trajectories(sg.sktime.to_panel(cohort(n)[0]))),
-    "Signatures, depth 3, log scale": (10**6, lambda n: partial(sg.SignatureTransformer(3, log=True).fit_transform, cohort(n)[0])),
+    "Signatures, depth 3, log scale": (
+        10**6,
+        lambda n: partial(sg.SignatureTransformer(3, log=True).fit_transform, cohort(n)[0]),
+    ),
     **{f"Detector, {null} law": (10**6, partial(detect, null=null)) for null in ("conditional", "pooled", "conformal")},
     "Detector, Skellam law": (10**5, partial(detect, null="skellam")),
     "Detector, counts of 0.3 to 5": (10**5, partial(detect, level=(0.3, 5))),
@@ -73,7 +81,10 @@ INTERFACES = {
     "`gray_test`": (10**6, with_outcome(lambda X, y: sg.stats.gray_test(y, X["region"], strata=X["cns"]))),
     "`cumulative_incidence`": (10**6, with_outcome(lambda X, y: sg.stats.cumulative_incidence(y))),
     "Weighted concordance": (10**6, with_outcome(lambda X, y: ev.concordance(y, X["wbc"], horizon=8, weighted=True))),
-    "Brier score at 10 times": (10**6, with_outcome(lambda X, y: ev.brier_score(y, np.full((len(y), 10), 0.1), range(10)))),
+    "Brier score at 10 times": (
+        10**6,
+        with_outcome(lambda X, y: ev.brier_score(y, np.full((len(y), 10), 0.1), range(10))),
+    ),
     "Grouper, default, 9 features": (10**5, with_outcome(sg.PatternRiskGrouper(progress=False, random_state=0).fit)),
     "`compare`: 3 estimators, 15 folds": (10**5, comparison),
     "`GridSearchCV`: 3 settings, 5 folds": (10**5, grid_search),
@@ -85,7 +96,14 @@ def scaling():
         calls = [prepare(n) for n in (min(largest // 10, 1000), largest // 10, largest)]
         small, medium, large = (best_times(call, budget=0.5)[0] for call in calls)
         memory = " to ".join(f"{peak_megabytes(call):,.0f}" for call in calls[1:])
-        yield name, duration(small) if largest > 1000 else "", f"{largest:,}", duration(large), f"{large / medium:.1f}×", memory
+        yield (
+            name,
+            duration(small) if largest > 1000 else "",
+            f"{largest:,}",
+            duration(large),
+            f"{large / medium:.1f}×",
+            memory,
+        )
 
 
 def single_calls():
@@ -102,14 +120,21 @@ def single_calls():
     }
     for name, call in calls.items():
         yield name, duration(*best_times(call))
-    one_core, two_cores = best_times(*(partial(grouper(n_permutations=9999, n_jobs=n).fit, table, outcome) for n in (1, 2)), budget=30)
-    yield "Grouper, 9,999 permutations: one core, two cores", f"{duration(one_core)}, {duration(two_cores)} ({one_core / two_cores:.2f}×)"
+    one_core, two_cores = best_times(
+        *(partial(grouper(n_permutations=9999, n_jobs=n).fit, table, outcome) for n in (1, 2)), budget=30
+    )
+    yield (
+        "Grouper, 9,999 permutations: one core, two cores",
+        f"{duration(one_core)}, {duration(two_cores)} ({one_core / two_cores:.2f}×)",
+    )
 
 
 def starting_up():
     def fresh(setup, statement, cache_folder):
         code = f"import time; {setup}; start = time.perf_counter(); {statement}; print(time.perf_counter() - start)"
-        return float(subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"NUMBA_CACHE_DIR": cache_folder}))
+        return float(
+            subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"NUMBA_CACHE_DIR": cache_folder})
+        )
 
     setup = "import sksig_ctdna as sg; X, _ = sg.datasets.make_ctdna(99); T, y = sg.datasets.make_competing_risks(400)"
     for name, before, statement in [

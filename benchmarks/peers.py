@@ -35,8 +35,12 @@ def signatures(n, lengths, markers, depth, log=False):
     table = pd.DataFrame(points, columns=["day", *names]).assign(id=np.repeat(np.arange(n), sizes))
     X = sg.to_trajectories(table, patient="id", time="day", values=names)
     # The peer gets its paths ready-made and grouped by length.
-    stacks = [points[np.repeat(sizes == size, sizes)].reshape(-1, size, markers + 1).copy() for size in np.unique(sizes)]
-    ours = partial((sg.LogSignatureTransformer if log else sg.SignatureTransformer)(depth, scale_time=False).fit_transform, X)
+    stacks = [
+        points[np.repeat(sizes == size, sizes)].reshape(-1, size, markers + 1).copy() for size in np.unique(sizes)
+    ]
+    ours = partial(
+        (sg.LogSignatureTransformer if log else sg.SignatureTransformer)(depth, scale_time=False).fit_transform, X
+    )
     peers = [partial(pysiglib.sig, degree=depth, n_jobs=1)]
     if log:
         for method in (2, 3):
@@ -76,9 +80,15 @@ def closed_sets(table, min_size):
     for _, column in table.items():
         values = np.unique(column)
         numeric = column.dtype.kind in "if"
-        conditions += [side for v in values[:-1] for side in (column <= v, column > v)] if numeric else [column != v for v in values]
+        conditions += (
+            [side for v in values[:-1] for side in (column <= v, column > v)]
+            if numeric
+            else [column != v for v in values]
+        )
     rows = [np.flatnonzero(row).tolist() for row in np.transpose(conditions)]
-    return lambda: int(sum(fim.eclat(rows, target="c", supp=-min_size, zmin=0, report="#", algo="o", mode="y").values()))
+    return lambda: int(
+        sum(fim.eclat(rows, target="c", supp=-min_size, zmin=0, report="#", algo="o", mode="y").values())
+    )
 
 
 def counting(data):
@@ -92,7 +102,10 @@ def counting(data):
 
 def cmprsk(y, group):
     """Return the statistic, and the seconds per call of cuminc and of its compiled routine."""
-    if not shutil.which("Rscript") or subprocess.run(["Rscript", "-e", "library(cmprsk)"], capture_output=True).returncode:
+    if (
+        not shutil.which("Rscript")
+        or subprocess.run(["Rscript", "-e", "library(cmprsk)"], capture_output=True).returncode
+    ):
         raise FileNotFoundError("R's cmprsk")
     with tempfile.NamedTemporaryFile(suffix=".csv") as file:
         pd.DataFrame({"time": y["duration"], "event": y["event"], "group": np.asarray(group, int)}).to_csv(file.name)
@@ -112,7 +125,9 @@ def grouper():
     X, y = sg.datasets.make_competing_risks(1060, random_state=0)
     bins = {"age": 5, "wbc": 5, "liver_cm": 4, "spleen_cm": 4}
     X = X.assign(**{name: pd.qcut(X[name], count, labels=False) for name, count in bins.items()})
-    model = sg.PatternRiskGrouper(max_conditions=None, n_bins=None, min_size=50, min_size_outside=1, progress=False, random_state=0)
+    model = sg.PatternRiskGrouper(
+        max_conditions=None, n_bins=None, min_size=50, min_size_outside=1, progress=False, random_state=0
+    )
     ours, mine = partial(model.fit, X, y), closed_sets(X, 50)
     statistic, _, per_test = cmprsk(y, ours().explain(X).iloc[:, 0])
     np.testing.assert_equal(model.n_descriptions_, mine())
@@ -129,7 +144,9 @@ def simulator(method, n_peer):
     days, n = np.arange(7) * 30.0, 100_000
     options = {"proportions": (0, 0, 1), "lesion_size": 100, "spacing": 30, "return_truth": True, "random_state": 0}
     ours = partial(sg.datasets.make_ctdna, n, **options)
-    peer = partial(birdepy.simulate.discrete, [0.14, 0.136], "linear", 100, days, k=n_peer, method=method, tau=30, seed=0)
+    peer = partial(
+        birdepy.simulate.discrete, [0.14, 0.136], "linear", 100, days, k=n_peer, method=method, tau=30, seed=0
+    )
     np.testing.assert_array_less(0.001, stats.ks_2samp(ours()[2]["cells"], np.array(peer())[:, -1]).pvalue)
     our_time, peer_time = best_times(ours, peer)
     return Result(ours, our_time, peer_time * n / n_peer)
@@ -160,8 +177,17 @@ def rows(data):
         ratio = result.peer_time / result.our_time
         verdict = f"{target:,}×{'' if ratio >= target else ', missed'}"
         times = duration(result.our_time), duration(result.peer_time)
-        yield job, peer, *times, f"{ratio:,.{1 if ratio < 100 else 0}f}×", verdict, f"{peak_megabytes(result.ours):.0f} MB"
+        yield (
+            job,
+            peer,
+            *times,
+            f"{ratio:,.{1 if ratio < 100 else 0}f}×",
+            verdict,
+            f"{peak_megabytes(result.ours):.0f} MB",
+        )
 
 
 def run(arguments):
-    print_table("Against peers", ["Job", "Peer", "Ours", "Peer's", "Ratio", "Target", "Our memory"], rows(arguments.data))
+    print_table(
+        "Against peers", ["Job", "Peer", "Ours", "Peer's", "Ratio", "Target", "Our memory"], rows(arguments.data)
+    )

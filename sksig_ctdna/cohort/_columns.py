@@ -14,6 +14,7 @@ Owner = Callable[[int], str]
 
 _DAY = pd.Timedelta(days=1)
 _LOCAL_MIDNIGHT = r"^\d{4}-\d\d-\d\d[ T]00:00:00[+-]"
+_MONTH_NAME = r"^(?:\d{1,2}[ -]?[A-Za-z]{3,9}|[A-Za-z]{3,9} \d{1,2}),?[ -]?\d{4}\b"
 _DAY_MONTH_YEAR = r"^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4})"
 
 
@@ -80,7 +81,7 @@ def read_numbers(column: pd.Series, owner: Owner) -> Floats:
     if unreadable.any():
         advice = (
             "that is not a number. Write a result below the detection limit as 0, leave a failed test empty, "
-            "and read decimal commas with read_csv(decimal=',')."
+            "and tell read_csv what a comma means with decimal=',' or thousands=','."
         )
         refuse(unreadable, column, column.name, owner, advice)
     if (infinite := np.isinf(numbers)).any():
@@ -123,6 +124,8 @@ def _parse_time_text(text: pd.Series, owner: Owner) -> pd.Series:
         parsed = pd.to_timedelta(text.to_numpy(object, na_value=None), errors="coerce").to_series()
     elif text.str.match(_DAY_MONTH_YEAR).any():
         parsed = _parse_day_and_month(text, owner)
+    elif (spelled_out := text.str.match(_MONTH_NAME).fillna(False)).any():
+        parsed = pd.to_datetime(text.where(spelled_out), format="mixed", utc=True, errors="coerce")
     else:
         parsed = _parse_iso(text.str[:10] if text.str.contains(_LOCAL_MIDNIGHT).all() else text)
     if (unreadable := parsed.isna().to_numpy() & text.notna().to_numpy()).any():

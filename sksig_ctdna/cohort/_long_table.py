@@ -61,7 +61,8 @@ def to_trajectories(
     markers = _as_list(values)
     if not markers or len(set(map(str, markers))) < len(markers):
         raise ValueError(f"values must name one or more different columns, got {values!r}.")
-    owners, ids = read_ids(_column(draws, "patient", patient))
+    id_column = _column(draws, "patient", patient)
+    owners, ids = read_ids(id_column)
 
     def owner(row: int) -> str:
         return f"patient {show(ids[owners[row]])}" if owners[row] >= 0 else f"row {show(draws.index[row])}"
@@ -70,7 +71,7 @@ def to_trajectories(
     measured = ~np.isnan(readings).all(axis=1)
     times, is_calendar = _read_clock(draws, time, origin, measured, owner)
     if (nameless := measured & (owners < 0)).any():
-        refuse(nameless, draws[patient], patient, owner, "every draw needs a patient.")
+        refuse(nameless, id_column, patient, owner, "every draw needs a patient.")
     weights = None if exposure is None else _read_exposure(draws, exposure, markers, readings, owner)
 
     rows = np.flatnonzero(measured)
@@ -130,10 +131,12 @@ def _column(table: pd.DataFrame, parameter: str, label: Any) -> pd.Series:
         raise TypeError(f"{parameter} must be the label of a column, got a {type(label).__name__}.")
     if label not in table.columns and label is not None and label in table.index.names:
         return pd.Series(table.index.get_level_values(label))
-    if (found := list(table.columns).count(label)) != 1:
+    found = [name for name in table.columns if name == label]
+    found = found or [name for name in table.columns if isinstance(name, str) and name.strip() == label]
+    if len(found) != 1:
         problem = "names several columns" if found else "is not a column"
         raise ValueError(f"{parameter}={label!r} {problem} of the table, which has {show_some(table.columns, 20)}.")
-    return table[label]
+    return table[found[0]].rename(label)
 
 
 def _read_clock(table: pd.DataFrame, time: Any, origin: Any, measured: Any, owner: Owner) -> tuple[Floats, bool]:

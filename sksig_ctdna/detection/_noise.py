@@ -143,7 +143,12 @@ def _ratio(statistics: Floats, degrees: Ints, standard_errors: float) -> float:
 
 def _pearson(model: NoiseModel, blocks: Draws) -> Callable[[float], Floats]:
     """Return the function of the parameter that gives each block's chi-squared statistic about its own level."""
-    levels, exposure, owners, lengths = blocks.levels[:, 0], blocks.exposure_or_ones[:, 0], blocks.owners, blocks.lengths
+    levels, exposure, owners, lengths = (
+        blocks.levels[:, 0],
+        blocks.exposure_or_ones[:, 0],
+        blocks.owners,
+        blocks.lengths,
+    )
 
     def mean_by(weights: Floats) -> Floats:
         return (np.bincount(owners, weights * levels) / np.bincount(owners, weights))[owners]

@@ -54,7 +54,9 @@ class ConformalLaw(NullLaw):
         p = np.empty_like(scores)
         for place, column in enumerate(coefficients.columns):
             benign, order = self.scores[column], np.argsort(scores[:, place])  # sorted searches stay in cache
-            p[order, place] = (1 + len(benign) - np.searchsorted(benign, scores[order, place] - TIE)) / (1 + len(benign))
+            p[order, place] = (1 + len(benign) - np.searchsorted(benign, scores[order, place] - TIE)) / (
+                1 + len(benign)
+            )
         # If the benign patients were all falling, a steady one would outrank them without having risen.
         return np.log(np.where(scores > TIE, p, 1))
 

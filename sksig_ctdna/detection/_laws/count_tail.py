@@ -131,7 +131,15 @@ def _log1p(x: float) -> float:
 
 @kernel
 def _saddlepoint(
-    n: int, slopes: Floats, means: Floats, shares: Floats, step: float, spread: float, excess: float, dispersion: float, growths: Floats
+    n: int,
+    slopes: Floats,
+    means: Floats,
+    shares: Floats,
+    step: float,
+    spread: float,
+    excess: float,
+    dispersion: float,
+    growths: Floats,
 ) -> float:
     """Return the log tail, where `excess` is the observed sum less its mean."""
     total = mean_sum = null_variance = 0.0

@@ -1,0 +1,57 @@
+"""The detector and the grouper against the baselines, on simulated and real cohorts."""
+
+import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+
+import sksig_ctdna as sg
+from sksig_ctdna import evaluation as ev
+
+from .detection import assay, real_cohort
+from .measure import print_table
+
+
+def marked(comparison):
+    """Return the scores by estimator, with an arrow where the difference from the reference has p < 0.05."""
+    return {
+        row.estimator: f"{row.score:.3f}" + (" ↑" if row.difference > 0 else " ↓") * (row.pvalue < 0.05)
+        for row in comparison.summary.itertuples()
+    }
+
+
+def detection(data):
+    cohorts = {"Poisson": assay(1000, 0.3, 0), "Overdispersed": assay(1000, 0.3, 0, cv=0.3, lesion_size=10**8)}
+    cohorts |= {name: real_cohort(data, name) for name in (("evidence", "msk") if data else ())}
+    estimators = {"detector": sg.SkellamNullDetector(), "detector, basepoint": sg.SkellamNullDetector(basepoint=True)}
+    estimators |= ev.detection_baselines()
+    scoring = ev.sensitivity_scorer()
+    return pd.DataFrame(
+        {name: marked(ev.compare(estimators, X, y, scoring=scoring)) for name, (X, y) in cohorts.items()}
+    )
+
+
+def risk(data):
+    cohorts = {"Planted groups": (*sg.datasets.make_competing_risks(random_state=0), 1)}
+    cohorts["pbcseq"] = (*sg.landmark(*sg.datasets.load_pbcseq(), 730), 2)
+    for name in ("mgus2", "pbc", "melanoma", "rotterdam", "follic", "hd") if data else ():
+        table = pd.read_csv(data / "cohorts" / f"{name}.csv")
+        cohorts[name] = table.iloc[:, 2:], sg.to_outcome(table["event"], table["time"]), 1
+    results = {}
+    for name, (X, y, cause) in cohorts.items():
+        grouper = sg.PatternRiskGrouper(event_of_interest=cause, progress=False, random_state=0)
+        if name == "pbcseq":
+            features = make_column_transformer(
+                (sg.LogSignatureTransformer(basepoint=True), "labs"), remainder="passthrough"
+            )
+            grouper = make_pipeline(features.set_output(transform="pandas"), grouper)
+        estimators = {"grouper": grouper} | ev.risk_baselines(event_of_interest=cause)
+        results[name] = marked(ev.compare(estimators, X, y, scoring=ev.concordance_scorer(weighted=False)))
+    return pd.DataFrame(results).T
+
+
+def run(arguments):
+    if arguments.data is None:
+        print("\nWithout --data, the real cohorts other than pbcseq are left out.")
+    for title, measure in (("Sensitivity at 95% specificity", detection), ("Concordance", risk)):
+        table = measure(arguments.data)
+        print_table(title, ["", *table.columns], table.itertuples())

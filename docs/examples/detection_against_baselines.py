@@ -1,0 +1,17 @@
+"""Do signatures beat the simple rules on this cohort?"""
+
+from sklearn.model_selection import GridSearchCV
+
+import sksig_ctdna as sg
+
+X, y = sg.datasets.make_ctdna(400, n_draws=(4, 8), spacing=(90, 270), cv=0.2, random_state=0)
+
+# Tune which coefficients are tested, and leave alpha alone: every candidate then holds its false-alarm rate.
+grid = {"coefficients": [("12",), ("2", "12"), ("2", "12", "21", "levy")]}
+tuned = GridSearchCV(sg.SkellamNullDetector(), grid, scoring="recall")
+
+estimators = sg.evaluation.detection_baselines() | {"detector": sg.SkellamNullDetector(), "tuned detector": tuned}
+comparison = sg.evaluation.compare(estimators, X, y, reference="last value", n_repeats=1)
+print(comparison)
+display = sg.plot.ComparisonDisplay.from_comparison(comparison, metric="sensitivity at 95% specificity")
+display.figure_.savefig("comparison.png")
