@@ -105,6 +105,37 @@ def harder_assays():
     )
 
 
+def unruly_assays():
+    """Steady patients whose noise breaks the assumptions of the conditional and pooled laws."""
+    rng = np.random.default_rng(0)
+
+    def level(n):
+        return rng.lognormal(4, 0.7, (n, 1))
+
+    def noise(n, sd=0.2):
+        return rng.lognormal(0, sd, (n, 7))
+
+    def sometimes(n, share):
+        return rng.random((n, 7)) < share
+
+    assays = {
+        "Concentrations, 10% drop out": lambda n: level(n) * noise(n) * sometimes(n, 0.9),
+        "Counts, 30% drop out": lambda n: rng.poisson(level(n) * noise(n)) * sometimes(n, 0.7),
+        "Counts, 1% spike fourfold": lambda n: rng.poisson(level(n) * (1 + 3 * sometimes(n, 0.01))),
+        "Counts, 5% spike fourfold": lambda n: rng.poisson(level(n) * (1 + 3 * sometimes(n, 0.05))),
+        "Zeros with 15% blips": lambda n: noise(n, 1) * sometimes(n, 0.15),
+        "Counts that drift at random": lambda n: rng.poisson(level(n) * noise(n, 0.15).cumprod(axis=1)),
+    }
+    for name, make in assays.items():
+        new, cells = make(20_000), []
+        for y in (np.zeros(500), None):
+            detectors = [sg.SkellamNullDetector().fit(make(500), y) for _ in range(5)]
+            single = np.mean([detector.predict(new) for detector in detectors])
+            monitored = np.mean([detector.monitor(new)["alarm_time"].notna() for detector in detectors])
+            cells += [f"{single:.1%}", f"{monitored:.1%}"]
+        yield name, *cells
+
+
 def real_cohort(data, name):
     """Return the draws from day 0 up to relapse, and who relapsed."""
     draws = pd.read_csv(data / "serial" / f"{name}.csv").dropna(subset="event").drop_duplicates(["patient", "day"])
@@ -140,6 +171,8 @@ def run(arguments):
     print(f"\nThe four distribution figures are in {arguments.out}.")
     columns = ["Assay", "Printed", "Default, labels", "Default, no labels", "No labels, 90% malignant"]
     print_table("False alarms / sensitivity at alpha = 0.05", columns, harder_assays())
+    columns = ["Assay", "Labels: one test", "Labels: `monitor`", "No labels: one test", "No labels: `monitor`"]
+    print_table("False alarms on unruly assays, at alpha = 0.05", columns, unruly_assays())
     if has_data(arguments, title := "Real cohorts against the last value"):
         columns = ["Cohort", "Method", "Sensitivity at 5% false alarms", "Difference (95% CI)", "Own calls"]
         print_table(title, columns, against_the_last_value(arguments.data))

@@ -18,7 +18,7 @@ PROCEDURES = {
         "combine": "union",
         "n_bins": 3,
     },
-    "Default": {"n_permutations": 99},
+    "Default, 99 permutations": {"n_permutations": 99},
     "Split": {"correction": "split", "n_bins": 4},
 }
 
@@ -44,12 +44,22 @@ def age_drives_competing_events(seed):
     return X, sg.to_outcome((times < follow_up) * (2 - of_interest), np.minimum(times, follow_up))
 
 
+def site_drives_both(seed):
+    """One site has both shorter follow-up and earlier competing events, which makes censoring informative."""
+    X, _ = plain(seed)
+    rng, n, odd = np.random.default_rng([seed, 1]), len(X), X["region"] == "north"
+    of_interest, follow_up = rng.random(n) < 0.3, rng.uniform(0, np.where(odd, 1, 5))
+    times = rng.exponential(np.where(of_interest, 1, np.where(odd, 0.1, 3)))
+    return X, sg.to_outcome((times < follow_up) * (2 - of_interest), np.minimum(times, follow_up))
+
+
 def rows():
     scenarios = {
         "1,060 patients": plain,
         "100 patients": lambda seed: plain(seed, 100),
         "One site with short follow-up, many competing events": one_short_site,
         "Age drives competing events only": age_drives_competing_events,
+        "One site with short follow-up and early competing events": site_drives_both,
     }
     for name, make in scenarios.items():
         found = [

@@ -219,3 +219,8 @@ for match, call in [
 @pytest.mark.skipif(sys.platform != "linux", reason="caps the address space, which only Linux enforces")
 def test_input_past_the_limits_is_refused_under_a_cap_on_memory_and_time():
     subprocess.run([sys.executable, "-c", PAST_THE_LIMITS], check=True, timeout=240)
+
+
+def test_an_id_is_not_taken_for_a_duration():
+    with pytest.raises(ValueError, match="y must be an outcome"):
+        sg.stats.cumulative_incidence(pd.DataFrame({"id": [1, 2], "event": [1, 0]}))

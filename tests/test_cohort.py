@@ -155,3 +155,9 @@ def test_outcomes_of_other_libraries_are_read():
         sg.to_outcome(event, pd.to_timedelta(duration, unit="D")),
     ):
         np.testing.assert_allclose(sg.stats.cumulative_incidence(y).evaluate([2, 4]), [0.25, 0.625])
+
+
+def test_a_pivot_and_a_two_level_index():
+    X = trajectories(DRAWS)
+    assert levels(sg.as_trajectories(DRAWS.pivot(index="id", columns="day", values=["count"]))) == levels(X)
+    assert sg.to_long(pd.concat({"a": X, "b": X}, names=["site"])).columns.tolist() == ["site", "id", "time", "count"]

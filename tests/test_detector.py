@@ -267,3 +267,35 @@ def test_the_fewest_draws_for_a_target():
     assert short < 0.8 <= enough
     with pytest.raises(ValueError, match="max_draws=3 gives"):
         sg.draws_needed(0.8, max_draws=3)
+
+
+def unruly(kind, rng, n):
+    level, noise = rng.lognormal(4, 0.7, (n, 1)), rng.lognormal(0, 0.2, (n, 7))
+    return {
+        "concentrations that drop out": level * noise * (rng.random((n, 7)) > 0.1),
+        "counts that drop out": rng.poisson(level * noise) * (rng.random((n, 7)) > 0.3),
+        "counts that spike": rng.poisson(level * np.where(rng.random((n, 7)) < 0.05, 4, 1)),
+        "rescaled counts": 100 * rng.poisson(level / 40, (n, 7)),
+        "coarse rounding": (level**0.4 * noise**0.2 / 10).round(1),
+    }[kind]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    ["concentrations that drop out", "counts that drop out", "counts that spike", "rescaled counts", "coarse rounding"],
+)
+def test_alpha_holds_without_labels_on_unruly_assays(kind):
+    rng = np.random.default_rng(0)
+    detector, steady = sg.SkellamNullDetector().fit(unruly(kind, rng, 1000)), unruly(kind, rng, 5000)
+    assert detector.predict(steady).mean() <= 0.057
+    assert detector.monitor(steady)["alarm_time"].notna().mean() <= 0.057
+
+
+def test_responders_do_not_swamp_the_learned_noise():
+    X, _ = labelled(2000, malignant=0.5, rise=0.02, cv=0.2, draws=(6, 6))
+    assert 0.035 < sg.SkellamNullDetector().fit(X).dispersion_[0] < 0.08
+
+
+def test_pos_label_holds_without_y():
+    X, y = labelled(100, rise=20)
+    assert (sg.SkellamNullDetector(pos_label=0).fit(X).predict(X)[y == 1] == 0).all()

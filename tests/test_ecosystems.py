@@ -179,3 +179,15 @@ def test_heavy_libraries_load_only_when_used():
     code = "import sys, sksig_ctdna as sg; sg.evaluation, sg.datasets; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()
     assert not {"sktime", "sksurv", "matplotlib", "tqdm", "iisignature"} & set(loaded)
+
+
+def test_a_panel_gives_features_by_patient_and_keeps_its_labels_aligned():
+    X, y = sg.datasets.make_ctdna(30, random_state=0)
+    panel = sg.sktime.to_panel(X[::-1])
+    for transformer in TRANSFORMERS:
+        to_frame = clone(transformer).set_output(transform="pandas")
+        pd.testing.assert_frame_equal(
+            to_frame.fit_transform(panel), to_frame.fit_transform(X[::-1]), check_index_type=False
+        )
+    with pytest.raises(ValueError, match="disagree"):
+        sg.sktime.SktimeDetector().fit(panel, pd.Series(y, X.index))

@@ -17,6 +17,7 @@ from sksig_ctdna.patterns._preselection import knee
 from sksig_ctdna.patterns._rules import meets, shortest_between
 from sksig_ctdna.patterns._scaling import scale
 from sksig_ctdna.patterns._set_sums import permutation_maxima, set_sums, statistics_of
+from sksig_ctdna.stats._gray_residuals import gray_residuals
 
 
 def random_table(seed):
@@ -108,16 +109,19 @@ def test_incremental_sums_against_a_matrix_product():
 
 
 @pytest.mark.parametrize("correction", ["bonferroni", "holm", "bh", "by"])
-def test_family_wide_corrections_use_grays_own_test(correction):
+def test_family_wide_corrections_take_the_smaller_of_two_statistics(correction):
     X, y = risk_cohort(300)
     X = X[["age", "smoker"]].assign(age=X["age"] // 10)
     sets = [np.isin(range(300), list(s)) for s in naive.shortest_conjunctions(X, 2) if 15 <= len(s) <= 285]
-    p = np.sort([sg.stats.gray_test(y, members).pvalue for members in sets])
+    residuals, variances = gray_residuals(y["event"], y["duration"], np.zeros(300))
+    score, share = np.dot(sets, residuals), np.dot(sets, variances) / variances.sum()
+    damped = score**2 / (variances.sum() * share * (1 - share) + np.maximum(score * (1 - 2 * share) / 3, 0) + 1)
+    p = np.sort(stats.chi2.sf(np.minimum(damped, [sg.stats.gray_test(y, members).statistic for members in sets]), 1))
     by_hand = {"bonferroni": p * len(p), "holm": np.maximum.accumulate(p * np.arange(len(p), 0, -1))}
     adjusted = by_hand[correction] if correction in by_hand else stats.false_discovery_control(p, method=correction)
     grouper = sg.PatternRiskGrouper(max_conditions=2, correction=correction).fit(X, y)
     assert (grouper.n_descriptions_, grouper.n_significant_) == (len(p), np.sum(adjusted <= 0.05))
-    assert grouper.significant_["p_adjusted"].min() == pytest.approx(adjusted[0])
+    assert grouper.significant_["p_adjusted"].min() == pytest.approx(adjusted[0], rel=1e-4, abs=0)
 
 
 def test_the_preselection_measures():

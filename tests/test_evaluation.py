@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 from cohorts import draw_table, labelled, outcome, risk_cohort, tied_outcome, trajectories
 from scipy import stats
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics import roc_curve
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sksurv import metrics
 from sksurv.util import Surv
@@ -152,3 +153,15 @@ def test_summaries_against_pandas():
     np.testing.assert_allclose(features.iloc[:, :4], table.groupby("id")["count"].agg(["first", "last", "max", "mean"]))
     slopes = [np.polyfit(part["day"], part["count"], 1)[0] for _, part in table.groupby("id")]
     np.testing.assert_allclose(features["count slope"], slopes, atol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.DataConversionWarning")
+def test_compare_reads_wrapped_estimators_and_other_forms_of_input():
+    X, y = labelled(200)
+    folds, sites = list(GroupKFold(4).split(X, y, np.arange(200) // 20)), np.arange(200) // 20
+    expected = ev.compare({"d": CalibratedClassifierCV(sg.SkellamNullDetector())}, X, y, cv=folds).summary["score"]
+    by_site = X.set_axis(pd.MultiIndex.from_arrays([sites, X.index]))
+    reversed_labels = pd.DataFrame(1 - y, by_site.index)
+    wrapped = {"d": CalibratedClassifierCV(sg.SkellamNullDetector(pos_label=0))}
+    scores = ev.compare(wrapped, by_site, reversed_labels, cv=GroupKFold(4), groups=sites).summary["score"]
+    np.testing.assert_allclose(scores, expected)

@@ -29,9 +29,8 @@ def apply_printed_rule(rule, table):
     """Follow the text of a rule, as a reader would."""
     met = pd.Series(True, table.index)
     for clause in rule.split(" and "):
-        if found := re.fullmatch(r"(\w+) (=|in|not in) \{?(.*?)\}?", clause):
-            listed = table[found[1]].astype(str).isin(found[3].split(", "))
-            met &= table[found[1]].notna() & (~listed if found[2] == "not in" else listed)
+        if found := re.fullmatch(r"(\w+) (=|in) \{?(.*?)\}?", clause):
+            met &= table[found[1]].astype(str).isin(found[3].split(", "))
         elif clause.endswith(" is known"):
             met &= table[clause.removesuffix(" is known")].notna()
         else:
@@ -97,10 +96,23 @@ def noise(seed, kind):
         of_interest, censoring = rng.random(400) < 0.2, rng.uniform(20, 40, 400)
         times = rng.exponential(np.where(of_interest, 5, 8 * np.exp((55 - X["age"]) / 20)))
         return X, sg.to_outcome((times < censoring) * (2 - of_interest), np.minimum(times, censoring))
+    if kind == "a site with short follow-up and early competing events":
+        X, rng = patient_table(1200, seed)[["site", "age"]], np.random.default_rng(seed + 99)
+        of_interest, odd = rng.random(1200) < 0.3, X["site"] == "a"
+        times, censoring = rng.exponential(np.where(of_interest, 1, np.where(odd, 0.1, 3))), rng.uniform(0, 5 - 4 * odd)
+        return X, sg.to_outcome((times < censoring) * (2 - of_interest), np.minimum(times, censoring))
     return X, outcome(np.full(len(X), 0.1), competing=0.2, follow_up=np.where(X["site"] == "a", 1.5, 10), seed=seed)
 
 
-@pytest.mark.parametrize("kind", ["one short site", "small", "age drives competing events only"])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "one short site",
+        "small",
+        "age drives competing events only",
+        "a site with short follow-up and early competing events",
+    ],
+)
 def test_noise_rarely_gives_groups(kind):
     found = [
         grouper(n_bins=4, max_conditions=2, random_state=seed).fit(*noise(seed, kind)).n_groups_ > 1
@@ -282,3 +294,18 @@ def test_a_fold_without_the_cause_has_no_score():
     X, y = risk_cohort(300)
     with pytest.warns(UndefinedMetricWarning):
         assert np.isnan(grouper().fit(X, y).score(X[y["event"] != 1], y[y["event"] != 1]))
+
+
+def test_bonferroni_holds_when_events_are_few():
+    fits = (
+        grouper(correction="bonferroni").fit(patient_table(200, s), outcome(np.full(200, 0.01), seed=s))
+        for s in range(60)
+    )
+    assert np.mean([fit.n_groups_ > 1 for fit in fits]) <= 0.05
+
+
+def test_booleans_may_come_back_as_numbers_or_text():
+    X = patient_table(300)
+    fitted = grouper(n_groups=2).fit(X, outcome(np.where(X["smoker"], 0.3, 0.02)))
+    for smoker in (X["smoker"].astype(int), X["smoker"].astype(float), X["smoker"].astype(str).str.upper()):
+        np.testing.assert_array_equal(fitted.predict(X.assign(smoker=smoker)), X["smoker"])

@@ -59,6 +59,7 @@ VARIANTS = {
     "ISO text": CLEAN.assign(day=DATES.dt.strftime("%Y-%m-%d")),
     "ISO text and empty rows": through_csv(with_empty_rows(CLEAN.assign(day=DATES))),
     "day first": CLEAN.assign(day=DATES.dt.strftime("%d.%m.%Y")),
+    "compact dates": CLEAN.assign(day=DATES.dt.strftime("%Y%m%d").astype(int)),
     "month names": CLEAN.assign(day=DATES.dt.strftime("%d %b %Y")),
     "month names, as SAS writes them": CLEAN.assign(day=DATES.dt.strftime("%d%b%Y").str.upper()),
     "month names first": CLEAN.assign(day=DATES.dt.strftime("%B %d, %Y")),

@@ -92,7 +92,7 @@ def read_numbers(column: pd.Series, owner: Owner) -> Floats:
 def read_times(column: pd.Series, owner: Owner) -> tuple[Floats, bool]:
     """Return the times as floats, and whether they are dates. Dates and timedeltas are counted in days."""
     if column.dtype.kind in "fiub":
-        return read_numbers(column, owner), False
+        return _numbers_or_compact_dates(read_numbers(column, owner))
     codes, distinct = pd.factorize(column)
     cells = pd.Series(distinct.tolist(), name=column.name) if column.dtype.kind == "O" else pd.Series(distinct)
 
@@ -104,9 +104,19 @@ def read_times(column: pd.Series, owner: Owner) -> tuple[Floats, bool]:
     if cells.dtype.kind not in "mM":
         numbers, unreadable = parse_numbers(cells)
         if not unreadable.any() or np.isfinite(numbers).sum() >= unreadable.sum():
-            return read_numbers(column, owner), False
+            return _numbers_or_compact_dates(read_numbers(column, owner))
         cells = _parse_time_text(as_text(cells), first_owner)
     return np.append(_in_days(cells), np.nan)[codes], cells.dtype.kind == "M"
+
+
+def _numbers_or_compact_dates(numbers: Floats) -> tuple[Floats, bool]:
+    """Take numbers for dates if every one reads as a date like 20240331."""
+    if len(numbers) and 19000101 <= np.fmin.reduce(numbers) <= np.fmax.reduce(numbers) <= 21001231:
+        codes, distinct = pd.factorize(numbers)
+        dates = pd.to_datetime(pd.Series(distinct).map("{:.10g}".format), format="%Y%m%d", errors="coerce")
+        if dates.notna().all():
+            return np.append(_in_days(dates), np.nan)[codes], True
+    return numbers, False
 
 
 def _in_days(times: pd.Series) -> Floats:

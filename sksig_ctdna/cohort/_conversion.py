@@ -118,6 +118,8 @@ def _from_frame(X: pd.DataFrame) -> Cohort:
         )
     if X.index.nlevels == 2:
         return _from_multiindex(X)
+    if X.columns.nlevels == 2:  # a pivot: markers, then times
+        return _from_multiindex(X.stack(future_stack=True))
     if X.shape[1] and _holds(X.iloc[:, 0], pd.Series):
         stacked = {label: pd.concat(list(cells), keys=range(len(X))) for label, cells in X.items()}
         return _from_multiindex(pd.concat(stacked, axis=1), X.index)

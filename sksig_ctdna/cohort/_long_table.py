@@ -113,7 +113,7 @@ def to_long(trajectories: pd.Series) -> pd.DataFrame:
         raise TypeError("trajectories must be a Series from to_trajectories.")
     draws: Draws = trajectories.array.draws
     parts = [
-        pd.Series(trajectories.index.take(draws.owners), name=trajectories.index.name or "patient"),
+        trajectories.index.take(draws.owners).to_frame(index=False).rename(columns={0: "patient"}),
         pd.Series(draws.shown(draws.times), name="time"),
         pd.DataFrame(draws.values if draws.has_exposure else draws.levels, columns=list(draws.markers)),
     ]

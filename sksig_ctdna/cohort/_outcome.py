@@ -73,8 +73,8 @@ def read_outcome(y: Any) -> tuple[Ints, Floats]:
     """Return the event codes and durations of our own outcome, scikit-survival's or hazardous's."""
     if not _is_sound(y):
         names = list(y.columns if isinstance(y, pd.DataFrame) else y.dtype.names) if is_outcome(y) else []
-        if "event" in names and ("duration" in names or len(names) == 2):
-            names = ["event", "duration" if "duration" in names else names[1 - names.index("event")]]
+        if "event" in names and ("duration" in names or "time" in names):
+            names = ["event", "duration" if "duration" in names else "time"]
         elif len(names) != 2 or isinstance(y, pd.DataFrame):
             raise ValueError(
                 "y must be an outcome: the result of to_outcome(event, duration), a scikit-survival array, "

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._typing import Floats
 from ._columns import show_some
 from ._conversion import UNNAMED, Cohort, to_cohort
 
@@ -30,6 +31,12 @@ class SeriesEstimator(BaseEstimator):
             self.feature_names_in_ = np.asarray(X.columns, dtype=object)
         self._has_exposure, self._width = cohort.draws.has_exposure, cohort.width
         return cohort
+
+    def _by_patient(self, features: Floats, cohort: Cohort, X: Any) -> Any:
+        """Label the features of a panel with a row per draw, whose index `set_output` would otherwise reuse."""
+        if isinstance(X, pd.DataFrame | pd.Series) and X.index.nlevels > cohort.index.nlevels:
+            return pd.DataFrame(features, cohort.ids, self.get_feature_names_out())
+        return features
 
     def _check_input(self, X: Any) -> Cohort:
         check_is_fitted(self)

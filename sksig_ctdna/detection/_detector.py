@@ -17,6 +17,7 @@ from ..stats._corrections import CORRECTIONS, adjust
 from ._coefficients import parse_coefficients
 from ._law_choice import LAWS, LawChoice
 from ._laws.base import require_counts
+from ._laws.conditional import ConditionalLaw
 from ._monitoring import first_alarms
 
 MAX_SIMULATIONS = 1_000_000
@@ -28,7 +29,7 @@ class SkellamNullDetector(SeriesClassifier):
 
     Signature coefficients of each patient's path are tested against the hypothesis "steady or falling", and the
     tests are corrected within the patient. A patient's result never depends on the others in the same call.
-    `decision_function` is log(alpha / adjusted p-value), turned so that positive means ``classes_[1]``.
+    `decision_function` grows with the evidence for ``classes_[1]``, and is zero at an adjusted p-value of `alpha`.
 
     Parameters
     ----------
@@ -123,7 +124,7 @@ class SkellamNullDetector(SeriesClassifier):
         dispersion = None if self.dispersion == "auto" else check_number("dispersion", self.dispersion, 0, 100)
 
         cohort = self._learn_input(X)
-        self._classes, benign = Classes(np.array([0, 1])), None
+        self._classes, benign = Classes(np.array([0, 1]), malignant=int(self.pos_label != 0)), None
         if y is not None:
             self._classes, malignant = read_labels_of(cohort, y, self.pos_label)
             benign = ~malignant
@@ -138,7 +139,7 @@ class SkellamNullDetector(SeriesClassifier):
         self.classes_ = self._classes.labels
         self.coefficients_ = names
         self.null_ = self._test.law.name
-        self.dispersion_ = getattr(self._test.law, "dispersions", None)
+        self.dispersion_ = law.dispersions.single if isinstance(law := self._test.law, ConditionalLaw) else None
         return self
 
     def pvalues(self, X: Any) -> pd.DataFrame:
@@ -228,4 +229,5 @@ class SkellamNullDetector(SeriesClassifier):
 
     def _margin(self, X: Any) -> Floats:
         draws = self._cohort(X).draws
-        return self._test.margin(self._test.log_p(draws), check_probability("alpha", self.alpha))
+        margin = self._test.margin(self._test.log_p(draws), check_probability("alpha", self.alpha))
+        return np.copysign(np.log1p(np.abs(margin)), margin)  # a margin in the thousands would swamp any calibration

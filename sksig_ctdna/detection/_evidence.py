@@ -8,7 +8,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._estimator import all_or_nothing
-from .._typing import Array, Floats
+from .._typing import Array
 from ..cohort._series_estimator import SeriesEstimator
 from ._detector import SkellamNullDetector
 
@@ -51,14 +51,14 @@ class EvidenceTransformer(TransformerMixin, SeriesEstimator):
         self.detector_ = (SkellamNullDetector() if self.detector is None else clone(self.detector)).fit(X)
         return self
 
-    def transform(self, X: Any) -> Floats:
+    def transform(self, X: Any) -> Any:
         """Return patients × (coefficients + 1)."""
         cohort = self._check_input(X)
         test = self.detector_._test
         test.law.check(cohort)
         log_p = test.log_p(cohort.draws)
-        evidence: Floats = np.abs(np.column_stack([log_p, test.combine(log_p)])) / np.log(10)
-        return evidence
+        evidence = np.abs(np.column_stack([log_p, test.combine(log_p)])) / np.log(10)
+        return self._by_patient(evidence, cohort, X)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Name the features in words."""

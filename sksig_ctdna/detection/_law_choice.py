@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import binom
 
-from .._typing import Bools, Floats
+from .._typing import Bools
 from ..cohort._columns import show_some
 from ..cohort._draws import Draws
 from ..signature._paths import learn_floors, on_log_scale
@@ -16,13 +16,14 @@ from ._laws.conformal import ConformalLaw
 from ._laws.permutation import PermutationLaw
 from ._laws.pooled import PooledLaw
 from ._laws.skellam import DISCOUNTS, SkellamLaw
-from ._noise import COUNTS, LOG_LEVELS, NoiseModel, learn_noise
+from ._noise import COUNTS, LOG_LEVELS, Noise, NoiseModel, has_dropouts, learn_noise
 from ._testing import RiseTest
 
 LAWS = ("auto", "skellam", "conditional", "conformal", "pooled", "permutation")
 
-# The count law is given up if it flags so many benign patients that chance would do so this rarely.
-_MISFIT = 0.001
+# The count law is given up if it flags so many benign patients that chance would do so this rarely. Ranks are a
+# cheap way out, so little evidence is asked for.
+_MISFIT = 0.2
 _PATIENTS_CHECKED = 2_000
 
 
@@ -66,8 +67,7 @@ class LawChoice:
         alone[0, 0] = -np.log1p(len(self._benign_with_changes()))
         can_rank = self._test(self._permutation()).margin(alone, self.alpha)[0] > 0
         try:
-            if are_counts(self.draws):
-                law = self._conditional()
+            if self._look_like_counts() and not self._has_dropouts(law := self._conditional()):
                 return self._conformal() if can_rank and self._flags_too_many(law) else law
             return self._conformal() if can_rank else self._pooled()
         except CannotLearnError:
@@ -91,9 +91,10 @@ class LawChoice:
             )
         return SkellamLaw()
 
-    def _conditional(self) -> NullLaw:
+    def _conditional(self) -> ConditionalLaw:
         if self.dispersion is not None:
-            return ConditionalLaw(self.n_simulations, self.seed, np.full(len(self.draws.markers), self.dispersion))
+            given = np.full(len(self.draws.markers), self.dispersion)
+            return ConditionalLaw(self.n_simulations, self.seed, Noise(given, given))
         advice = "Give dispersion (0 for Poisson counts), or use null='permutation'."
         return ConditionalLaw(self.n_simulations, self.seed, self._noise(COUNTS, self.draws, advice))
 
@@ -117,13 +118,23 @@ class LawChoice:
             )
         return law
 
-    def _noise(self, model: NoiseModel, draws: Draws, advice: str) -> Floats:
-        """Return the parameter for each marker that is tested, and NaN for the rest."""
-        learned = np.full(len(draws.markers), np.nan)
+    def _noise(self, model: NoiseModel, draws: Draws, advice: str) -> Noise:
+        """Return the parameters of each marker that is tested, and NaN for the rest."""
+        learned = np.full((2, len(draws.markers)), np.nan)
         for marker in sorted({marker for group in self.groups for marker in group.markers}):
-            if (parameter := learn_noise(model, draws.select([marker]), self.benign)) is None:
-                raise CannotLearnError(
-                    f"There are too few draws of {draws.markers[marker]!r} to learn its noise. {advice}"
-                )
-            learned[marker] = parameter
-        return learned
+            if (parameters := learn_noise(model, draws.select([marker]), self.benign, self.alpha)) is None:
+                name = draws.markers[marker]
+                raise CannotLearnError(f"There are too few draws of {name!r} to learn its noise. {advice}")
+            learned[:, marker] = parameters
+        return Noise(*learned)
+
+    def _has_dropouts(self, law: ConditionalLaw) -> bool:
+        dispersions = enumerate(law.dispersions.single)
+        return any(has_dropouts(self.draws.select([marker]), value) for marker, value in dispersions if value >= 0)
+
+    def _look_like_counts(self) -> bool:
+        """Whole numbers with a common factor, such as 0, 100 and 300, have been rescaled."""
+        if not are_counts(self.draws):
+            return False
+        samples = (values[values > 0][:10_000].astype(np.int64) for values in self.draws.values.T)
+        return all(np.gcd.reduce(sample) <= 1 for sample in samples)

@@ -6,10 +6,12 @@ estimate larger, which is the safe side.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, reduce
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.stats import norm
+from scipy.special import ndtr, owens_t
+from scipy.stats import binom, norm, poisson
 
 from .._typing import Bools, Floats, Ints
 from ..cohort._draws import Draws
@@ -21,6 +23,9 @@ _MAX_PATIENTS = 5_000
 _USUAL_LEAST, _LARGEST_PARAMETER = 1e-5, 100.0
 # A following draw this many standard deviations below a pair shows that the level is falling.
 _FALLING = 3.0
+# How rarely a model that fits is taken for one with too many excursions.
+_CHANCE = 0.01
+_HARMLESS_DROPOUTS = 0.01
 _QUARTILE = 0.1015  # of chi-squared with one degree of freedom
 
 
@@ -39,15 +44,73 @@ COUNTS = NoiseModel(lambda level, exposure, phi: level / exposure + phi * level*
 LOG_LEVELS = NoiseModel(lambda level, _, variance: np.full_like(level, variance), lambda n, _: 1.0, 1e-12)
 
 
-def learn_noise(model: NoiseModel, draws: Draws, benign: Bools | None) -> float | None:
-    """Return the parameter for one marker, or None if there is too little to learn it from."""
+@dataclass(frozen=True)
+class Noise:
+    """A model's parameter, by marker. Repeated looks reach further into the tail, and may need a larger one."""
+
+    single: Floats
+    monitored: Floats
+
+    def for_monitoring(self) -> "Noise":
+        """Return the noise that each of many looks is tested with."""
+        return Noise(self.monitored, self.monitored)
+
+
+def learn_noise(model: NoiseModel, draws: Draws, benign: Bools | None, alpha: float) -> tuple[float, float] | None:
+    """Return one marker's parameter for a single test and for monitoring, or None if there is too little data."""
+    parameter = None
     if benign is not None:
-        blocks = _not_falling(_telling(draws.take(np.flatnonzero(benign))))
-        if (parameter := _fit(model, blocks)) is not None:
-            return parameter
+        steady = _telling(draws.take(np.flatnonzero(benign)))
+        parameter = _fit(model, _not_falling(steady))
+    if parameter is None:
+        steady = _telling(draws)
+        parameter = _fit_on_quiet_pairs(model, steady)
+    if parameter is None and (parameter := _fit_on_all_steps(model, steady)) is None:
+        return None
+    return _covering_excursions(model, steady, parameter, alpha)
+
+
+def _covering_excursions(model: NoiseModel, draws: Draws, parameter: float, alpha: float) -> tuple[float, float]:
+    """Raise the parameter until large spikes and dips are no commoner than the model says.
+
+    A draw above or below both its neighbours is noise, whether the level is steady, rising or falling. Blips and
+    dropouts show here even where they hardly change the variance.
+    """
+    levels, rows = draws.levels[:, 0], np.flatnonzero(draws.ranks + 2 < draws.lengths[draws.owners])
+    turns = np.sign(levels[rows + 1] - levels[rows]) * np.sign(levels[rows + 2] - levels[rows + 1])
+    n_chances, rows = np.count_nonzero(turns <= 0), rows[turns < 0]  # a trend hides excursions, so it is no chance
+    pearson = cache(_pearson(model, _pairs_at(draws, np.append(rows, rows + 1))))
+
+    def covering(least: float, share: float) -> float:
+        allowed = int(binom.isf(_CHANCE, n_chances, share))
+        if len(rows) <= allowed:
+            return least
+
+        def ratio(value: float) -> float:
+            sizes = pearson(value).reshape(2, -1).min(axis=0)
+            return float(np.partition(sizes, -allowed - 1)[-allowed - 1]) / _excursion_quantile(share)
+
+        return least if ratio(least) <= 1 else _solve(model, ratio)
+
+    single = reduce(covering, (min(alpha, 0.05), min(alpha, 0.05) / 2), parameter)
+    return single, reduce(covering, (min(alpha, 0.05) / 5, min(alpha, 0.05) / 12), single)
+
+
+@cache
+def _excursion_quantile(share: float) -> float:
+    """Return the chi-squared that the smaller step of this share of excursions exceeds, under normal noise."""
+    return float(brentq(lambda z: 3 * (ndtr(-z) - 2 * owens_t(z, 3**-0.5)) - share, 0, 10) ** 2)
+
+
+def has_dropouts(draws: Draws, dispersion: float) -> bool:
+    """Whether zeros between two positive counts are far commoner than a negative-binomial law allows."""
     draws = _telling(draws)
-    parameter = _fit_on_quiet_pairs(model, draws)
-    return _fit_on_all_steps(model, draws) if parameter is None else parameter
+    levels, rows = draws.levels[:, 0], np.flatnonzero(draws.ranks + 2 < draws.lengths[draws.owners])
+    means = np.minimum(levels[rows], levels[rows + 2]) * draws.exposure_or_ones[rows + 1, 0]
+    rows, means = rows[means > 0], means[means > 0]
+    expected = np.exp(-np.log1p(dispersion * means) / dispersion if dispersion else -means).sum()
+    allowed = 1.5 * expected + _HARMLESS_DROPOUTS * len(rows)
+    return bool(poisson.sf(np.count_nonzero(levels[rows + 1] == 0) - 1, allowed) < _CHANCE)
 
 
 def _telling(draws: Draws) -> Draws:
@@ -69,12 +132,16 @@ def _pairs(draws: Draws, followers: int) -> tuple[Draws, Ints]:
     values = draws.values[:, 0]
     rows = np.flatnonzero(draws.ranks + 1 + followers < draws.lengths[draws.owners])
     rows = rows[values[rows] + values[rows + 1] > 0]
-    singles = replace(draws, offsets=np.arange(len(values) + 1)).take((rows[:, None] + np.arange(2)).ravel())
-    return replace(singles, offsets=singles.offsets[::2]), rows
+    return _pairs_at(draws, rows), rows
+
+
+def _pairs_at(draws: Draws, rows: Ints) -> Draws:
+    singles = replace(draws, offsets=np.arange(len(draws.times) + 1)).take((rows[:, None] + np.arange(2)).ravel())
+    return replace(singles, offsets=singles.offsets[::2])
 
 
 def _fit_on_quiet_pairs(model: NoiseModel, draws: Draws) -> float | None:
-    """Use the pairs whose next draw has not risen above their mean, nor fallen far below it.
+    """Use the pairs whose neighbours show neither a rise nor a fall, when set against the pair's mean.
 
     A pair's mean says nothing of its difference, so this choice leaves the noise of steady patients as it is.
     """
@@ -83,10 +150,14 @@ def _fit_on_quiet_pairs(model: NoiseModel, draws: Draws) -> float | None:
         return None
     levels, exposure = draws.levels[:, 0], draws.exposure_or_ones[:, 0]
     mean = (levels[rows] + levels[rows + 1]) / 2
-    not_risen = levels[rows + 2] <= mean * (1 + 1e-9)
+    # A fall shows in the draw before the pair or, for a first pair, in the two that follow it.
+    first, has_fourth = draws.ranks[rows] == 0, draws.lengths[draws.owners[rows]] > 3
+    earlier = np.where(first, levels[rows + 2], levels[rows - 1])
+    later = np.where(first, levels[rows + 2 + (first & has_fourth)], mean)
+    level = (levels[rows + 2] <= mean * (1 + 1e-9)) & (earlier <= later * (1 + 1e-9))
 
     # Start low, from the smallest steps, so that steep falls do not widen the band that should shut them out.
-    moving = np.flatnonzero(not_risen & (levels[rows] != levels[rows + 1]))[:2000]
+    moving = np.flatnonzero(level & (levels[rows] != levels[rows + 1]))[:2000]
     if not len(moving):
         return None
     pearson = _pearson(model, pairs.take(moving))
@@ -94,8 +165,8 @@ def _fit_on_quiet_pairs(model: NoiseModel, draws: Draws) -> float | None:
     for _ in range(2):
         if parameter is None:
             break
-        first, second, third = (model.variance(mean, exposure[rows + step], parameter) for step in range(3))
-        quiet = not_risen & (mean - levels[rows + 2] <= _FALLING * np.sqrt((first + second) / 4 + third))
+        one, two, three = (model.variance(mean, exposure[rows + step], parameter) for step in range(3))
+        quiet = level & (mean - levels[rows + 2] <= _FALLING * np.sqrt((one + two) / 4 + three))
         parameter = _fit(model, pairs.take(np.flatnonzero(quiet)))
     return parameter
 

@@ -1,9 +1,10 @@
 """A fair comparison of estimators on shared folds."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from scipy import stats
 from sklearn.base import clone
 from sklearn.metrics import get_scorer, roc_auc_score
-from sklearn.model_selection import RepeatedStratifiedKFold
+from sklearn.model_selection import RepeatedStratifiedKFold, check_cv
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._parameters import check_integer, check_probability, make_rng
@@ -82,6 +83,7 @@ def compare(
     reference: str | None = None,
     cv: Any = 5,
     n_repeats: int = 3,
+    groups: Any = None,
     confidence_level: float = 0.95,
     random_state: Seed = 0,
     n_jobs: int | None = None,
@@ -101,10 +103,12 @@ def compare(
         estimator's own calls. For an outcome, it is weighted concordance and minus the integrated Brier score.
     reference : str, optional
         The name that differences are taken from; by default the first.
-    cv : int or splitter
+    cv : int, splitter, or list of (train, test) positions
         A number gives that many folds, stratified on the label or the event.
     n_repeats : int
         Of those folds, when `cv` is a number.
+    groups : array-like, optional
+        For a splitter such as ``GroupKFold``.
     confidence_level : float
     random_state : int, RandomState, Generator or None
         For the folds.
@@ -129,11 +133,15 @@ def compare(
     if reference not in estimators:
         raise ValueError(f"reference={reference!r} is not one of the estimators, {show_some(list(estimators), 20)}.")
     check_probability("confidence_level", confidence_level)
-    X = as_trajectories(X) if isinstance(X, list) or getattr(index_of(X), "nlevels", 1) == 2 else X
+    is_panel = getattr(index_of(X), "nlevels", 1) == 2 and len(X) != len(y)
+    X = as_trajectories(X) if is_panel or isinstance(X, list) else X
     check_same_length(len(X), len(y))
     check_same_patients(index_of(X), y)
     scorers = _scorers(scoring, estimators, is_outcome(y))
-    folds = list(_splitter(cv, n_repeats, is_outcome(y), random_state).split(X, y))
+    if groups is not None and isinstance(cv, Integral):
+        raise ValueError("groups needs a splitter that uses them, such as cv=GroupKFold().")
+    check_same_patients(index_of(X), groups, "X", "groups")
+    folds = list(_splitter(cv, n_repeats, is_outcome(y), random_state).split(X, y, groups))
     if len(folds) < 2:
         raise ValueError("cv must give two folds or more, or there is no spread to build intervals from.")
 
@@ -151,8 +159,8 @@ def compare(
 
 
 def _splitter(cv: Any, n_repeats: int, for_outcome: bool, random_state: Seed) -> Any:
-    if hasattr(cv, "split") and not isinstance(cv, str):
-        return cv
+    if hasattr(cv, "split") or isinstance(cv, Iterable):
+        return check_cv(cv)
     splitter = EventStratifiedKFold if for_outcome else RepeatedStratifiedKFold
     seed = int(make_rng(random_state).integers(2**31))
     return splitter(
@@ -188,7 +196,7 @@ def _auc(estimator: Any, X: Any, y: Any, *, pos_label: Any) -> float:
 
 
 def _share_right(estimator: Any, X: Any, y: Any, *, of_malignant: bool, pos_label: Any) -> float:
-    right = (np.asarray(estimator.predict(X)) == np.asarray(y))[read_labels(y, pos_label)[1] == of_malignant]
+    right = (np.asarray(estimator.predict(X)) == np.ravel(y))[read_labels(y, pos_label)[1] == of_malignant]
     return float(right.mean()) if len(right) else np.nan
 
 

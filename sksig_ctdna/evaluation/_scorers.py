@@ -98,7 +98,8 @@ def final_step(estimator: Any, X: Any = None) -> tuple[Any, Any]:
 
 def own_setting(estimator: Any, name: str, given: Any, default: Any = None) -> Any:
     """Return the setting that was given, or else the estimator's. The two may not disagree."""
-    own = getattr(final_step(estimator)[0], name, None)
+    settings = final_step(estimator)[0].get_params()
+    own = next((value for key, value in settings.items() if key.split("__")[-1] == name and value is not None), None)
     if given is not None and own is not None and given != own:
         raise ValueError(f"The scorer has {name}={given!r}, but the estimator has {name}={own!r}.")
     return next((value for value in (given, own) if value is not None), default)

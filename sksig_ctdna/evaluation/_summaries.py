@@ -62,14 +62,15 @@ class _PerMarker(TransformerMixin, SeriesEstimator):
             self.floor_ = learn_floors(cohort.draws)
         return self
 
-    def transform(self, X: Any) -> Floats:
+    def transform(self, X: Any) -> Any:
         """Return patients × features, marker by marker."""
         cohort = self._check_input(X)
         draws = cohort.draws
         if self.floor_ is not None:
             cohort.require_non_negative("a transformer with log=True")
             draws = on_log_scale(draws, self.floor_)
-        return np.hstack([self._features(draws.select([marker])) for marker in range(len(self.markers_))])
+        features = np.hstack([self._features(draws.select([marker])) for marker in range(len(self.markers_))])
+        return self._by_patient(features, cohort, X)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Name the features in words."""

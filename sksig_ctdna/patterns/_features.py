@@ -14,6 +14,7 @@ from ..cohort._columns import Owner, owner_in, parse_numbers, read_numbers, show
 MAX_CATEGORIES = 50
 # This many different numbers make a measurement, even in a text or categorical column.
 _MEASUREMENT = 8
+_BOOLEANS = {"false": "False", "true": "True"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Feature:
             return read_numbers(column, owner_in(column.index))
         codes, labels = _factorize(column)
         places = {category: float(place) for place, category in enumerate(self.categories)}
+        if set(places) <= set(_BOOLEANS.values()):
+            labels = [{"0": "False", "1": "True"}.get(label, label) for label in labels]
         positions: Floats = np.array([*(places.get(label, np.nan) for label in labels), np.nan])[codes]
         return positions
 
@@ -106,5 +109,6 @@ def _factorize(column: pd.Series) -> tuple[Any, list[str]]:
 
 
 def _label(cell: Any) -> str:
-    """Return a category as text, so that 1, 1.0 and " 1" are one category."""
-    return str(int(cell) if isinstance(cell, float | np.floating) and float(cell).is_integer() else cell).strip()
+    """Return a category as text, so that 1, 1.0 and " 1" are one category, and so are True and "TRUE"."""
+    text = str(int(cell) if isinstance(cell, float | np.floating) and float(cell).is_integer() else cell).strip()
+    return _BOOLEANS.get(text.lower(), text)

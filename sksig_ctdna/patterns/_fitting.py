@@ -18,7 +18,7 @@ from ._rules import Rule, with_short_bounds, without_uninformative
 from ._sample import Sample
 from ._scaling import Condition, scale
 from ._settings import Settings, smallest_size
-from ._significance import Candidates, find_candidates, gray_log_p
+from ._significance import Candidates, chi_squared_log_p, find_candidates, gray_statistics
 from ._tables import gray_table
 
 #: How many significant descriptions are written out, besides the rules.
@@ -80,6 +80,6 @@ def _confirmed(index: PrognosticIndex, held_out: Sample, alpha: float) -> Progno
     tests = gray_table(index.groups(held_out.values), len(index.cuts) + 1, held_out, held_out=True)
     if tests.empty or not tests["pvalue"].iloc[0] <= alpha:
         return PrognosticIndex()
-    log_p = adjust(gray_log_p(held_out.gray, pack(index.fired(held_out.values))), "holm")
+    log_p = adjust(chi_squared_log_p(gray_statistics(held_out.gray, pack(index.fired(held_out.values)))), "holm")
     tested = zip(index.rules, np.exp(log_p).tolist(), strict=True)
     return replace(index, rules=tuple(replace(rule, p_adjusted=p_value) for rule, p_value in tested))

@@ -1,6 +1,7 @@
 """Westfall and Young's correction: the law of the largest statistic in the family, by permutation."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,14 +17,36 @@ _LANES = 128
 _BLOCKS, _TABLE_BYTES = 8, 2**27
 
 
-def permutation_pvalues(
-    family: Family, nodes: Ints, sample: Sample, n_permutations: int, rng: np.random.Generator, workers: Workers
-) -> Floats:
-    """Return each node's p-value, adjusted for all the nodes.
+@dataclass(frozen=True)
+class LargestStatistic:
+    """The law of the family's largest statistic.
 
-    Each statistic is lowered by the cost of its length. Otherwise the many long
-    descriptions would use up alpha, and a single strong condition would be missed.
+    Each statistic is first lowered by the cost of its length. Otherwise the many long descriptions would use up alpha,
+    and a single strong condition would be missed.
     """
+
+    family: Family
+    #: The residuals and their variances as whole numbers, their total variance, and what one event counts.
+    rounded: Floats
+    scales: tuple[float, float]
+    #: Sorted, one per permutation.
+    maxima: Floats
+
+    def observed(self, nodes: Ints) -> Floats:
+        """Return the nodes' statistics, rounded exactly as the permuted ones were."""
+        sums = (set_sums(extents, self.rounded) for extents in self.family.stream(nodes))
+        return np.concatenate([statistics_of(part, *self.scales) for part in sums])
+
+    def pvalues(self, nodes: Ints, statistics: Floats) -> Floats:
+        """Return p-values adjusted for the whole family."""
+        below = np.searchsorted(self.maxima, statistics - self.family.costs[self.family.lengths[nodes]])
+        return (1 + len(self.maxima) - below) / (1 + len(self.maxima))
+
+
+def permutation_law(
+    family: Family, nodes: Ints, sample: Sample, n_permutations: int, rng: np.random.Generator, workers: Workers
+) -> LargestStatistic:
+    """Search the nodes again under each permutation."""
     # Whole numbers make sums exact, so ties are true ties and the order of the work cannot matter.
     event = min(2**15 - 1, 2**30 / len(sample)) / np.abs(sample.residuals).max()
     rounded = np.rint(sample.residuals * event)
@@ -42,10 +65,7 @@ def permutation_pvalues(
     results = workers.map("Permutations", permutation_maxima, tasks(), len(rounds) * len(chunks))
     by_round = (results[first : first + len(chunks)] for first in range(0, len(results), len(chunks)))
     maxima = np.sort(np.concatenate([np.max(part, axis=0).ravel() for part in by_round])[:n_permutations])
-
-    observed = np.concatenate([statistics_of(set_sums(extents, rounded), *scales) for extents in family.stream(nodes)])
-    reached = n_permutations - np.searchsorted(maxima, observed - family.costs[family.lengths[nodes]])
-    return (1 + reached) / (1 + n_permutations)
+    return LargestStatistic(family, rounded, scales, maxima)
 
 
 def _permuted_tables(rounded: Floats, strata: Ints, n_blocks: int, rng: np.random.Generator) -> Ints:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import compress
 from math import ceil
 from typing import Any
 
@@ -12,9 +13,6 @@ import numpy as np
 from .._typing import Bools, Floats
 from ._features import Feature
 from ._scaling import Condition, Relation
-
-# A longer list of categories is shown by what it leaves out, if that is shorter.
-_MOST_LISTED = 4
 
 
 @dataclass(frozen=True)
@@ -94,12 +92,9 @@ def _clause(feature: Feature, conditions: Sequence[Condition]) -> str:
 
 def _category_clause(name: Any, categories: Sequence[str], conditions: Sequence[Condition]) -> str:
     allowed = np.all([condition.holds(np.arange(len(categories), dtype=float)) for condition in conditions], axis=0)
-    kept, left_out = ([c for c, ok in zip(categories, allowed, strict=True) if ok == side] for side in (True, False))
-    if len(kept) == 1:
-        return f"{name} = {kept[0]}"
-    if len(kept) > max(_MOST_LISTED, len(left_out)):
-        return f"{name} not in {{{', '.join(left_out)}}}" if left_out else f"{name} is known"
-    return f"{name} in {{{', '.join(kept)}}}"
+    # Listing what is left out would be shorter, but would seem to admit an unseen category.
+    kept = list(compress(categories, allowed))
+    return f"{name} = {kept[0]}" if len(kept) == 1 else f"{name} in {{{', '.join(kept)}}}"
 
 
 def _number(value: float) -> str:

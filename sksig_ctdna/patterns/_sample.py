@@ -8,8 +8,8 @@ import numpy as np
 
 from .._typing import Bools, Floats, Ints
 from ..stats._gray import SortedSample
-from ..stats._gray_residuals import gray_residuals
 from ..stats._risk_table import OF_INTEREST
+from ._follow_up import residuals_given_follow_up
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Sample:
     @cached_property
     def residuals(self) -> Floats:
         """Patients × 2: Gray's residual and its variance."""
-        return np.column_stack(gray_residuals(self.status, self.duration, self.strata))
+        return np.column_stack(residuals_given_follow_up(self.values, self.status, self.duration, self.strata))
 
     @cached_property
     def expected(self) -> Floats:

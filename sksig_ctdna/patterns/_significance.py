@@ -1,6 +1,7 @@
 """Which descriptions stand out, once the search is paid for."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..stats._corrections import adjust
 from ..stats._gray import SortedSample
 from ._bits import sizes, unpack
 from ._family import Family
-from ._permutation import permutation_pvalues
+from ._permutation import permutation_law
 from ._preselection import PreselectionCurve, preselect
 from ._sample import Sample
 from ._set_sums import set_sums, statistics_of
@@ -47,32 +48,54 @@ def find_candidates(
     if settings.cutoffs:
         passed, curves = preselect(family, nodes, sample, settings.cutoffs, settings.max_preselected, settings.workers)
 
-    p_adjusted = np.full(len(nodes), np.nan)
-    if settings.correction == "permutation":
-        p_adjusted = permutation_pvalues(family, nodes, sample, settings.n_permutations, rng, settings.workers)
-    elif settings.correction != "split":
-        p_adjusted[passed] = _gray_pvalues(family, nodes[passed], len(nodes), sample, settings)
-    kept = passed & ~(p_adjusted > settings.alpha * (1 + 1e-12))
-
-    sums = np.vstack([set_sums(extents, sample.residuals) for extents in family.stream(nodes[kept])])
+    sums = np.vstack([set_sums(extents, sample.residuals) for extents in family.stream(nodes)])
     strengths = statistics_of(sums, sample.residuals[:, 1].sum(), 1.0)
-    candidates = Candidates(nodes[kept], np.where(sums[:, 0] > 0, 1, -1), strengths, p_adjusted[kept], curves)
+    candidates = Candidates(nodes, np.where(sums[:, 0] > 0, 1, -1), strengths, np.full(len(nodes), np.nan), curves)
+    candidates = candidates.take(passed)
+    if settings.correction != "split":
+        p_adjusted = _adjusted_pvalues(family, nodes, candidates, sample, settings, rng)
+        candidates = replace(candidates, p_adjusted=p_adjusted).take(p_adjusted <= settings.alpha * (1 + 1e-12))
     return _without_subsumed(candidates, family) if settings.drop_subsumed else candidates
 
 
-def _gray_pvalues(family: Family, tested: Ints, n_in_family: int, sample: Sample, settings: Settings) -> Floats:
-    """Return adjusted p-values. Only the printed procedure forgets the descriptions that pre-selection dropped."""
-    tasks = ((sample.gray, extents) for extents in family.stream(tested))
-    log_p = np.concatenate(settings.workers.map("Gray's tests", gray_log_p, tasks, len(family.chunks(tested))))
+def _adjusted_pvalues(
+    family: Family, everything: Ints, tested: Candidates, sample: Sample, settings: Settings, rng: np.random.Generator
+) -> Floats:
+    """Return p-values adjusted for `everything`. Those above alpha are only known to be so.
+
+    Each description is judged by the smaller of two statistics. Gray's own has too light a tail when events are few.
+    The score statistic is biased when a feature changes both follow-up and the competing hazard.
+    """
+
+    def gray(nodes: Ints) -> Floats:
+        tasks = ((sample.gray, extents) for extents in family.stream(nodes))
+        return np.concatenate(settings.workers.map("Gray's tests", gray_statistics, tasks, len(family.chunks(nodes))))
+
     if settings.correction == PRINTED:
-        return np.exp(adjust(log_p, "bonferroni"))
-    return np.exp(adjust(np.append(log_p, np.zeros(n_in_family - len(tested))), settings.correction)[: len(tested)])
+        return np.exp(adjust(chi_squared_log_p(gray(tested.nodes)), "bonferroni"))
+    if settings.correction == "permutation":
+        law = permutation_law(family, everything, sample, settings.n_permutations, rng, settings.workers)
+        statistics, pvalues = law.observed(tested.nodes), partial(law.pvalues, tested.nodes)
+    else:
+        statistics, pvalues = tested.strengths.copy(), partial(_family_pvalues, len(everything), settings.correction)
+    hopeful = pvalues(statistics) <= settings.alpha * (1 + 1e-12)
+    statistics[hopeful] = np.minimum(statistics[hopeful], gray(tested.nodes[hopeful]))
+    return pvalues(statistics * hopeful)
 
 
-def gray_log_p(sample: SortedSample, extents: Bits) -> Floats:
-    """Return the log p-value of Gray's test of each set against the other patients. It is 0 where no test exists."""
-    statistics = sample.statistics(unpack(extents, len(sample.status)), 2)
-    log_p: Floats = np.minimum(np.log(2) + log_ndtr(-np.sqrt(np.nan_to_num(statistics))), 0)
+def _family_pvalues(n_in_family: int, correction: str, statistics: Floats) -> Floats:
+    untested = np.zeros(n_in_family - len(statistics))
+    return np.exp(adjust(np.append(chi_squared_log_p(statistics), untested), correction)[: len(statistics)])
+
+
+def gray_statistics(sample: SortedSample, extents: Bits) -> Floats:
+    """Return Gray's statistic for each set against the other patients. It is 0 where no test exists."""
+    return np.nan_to_num(sample.statistics(unpack(extents, len(sample.status)), 2))
+
+
+def chi_squared_log_p(statistics: Floats) -> Floats:
+    """Return the log tail of the chi-squared law with one degree of freedom."""
+    log_p: Floats = np.minimum(np.log(2) + log_ndtr(-np.sqrt(statistics, dtype=np.float64)), 0)
     return log_p
 
 

@@ -61,6 +61,8 @@ class LevyAreaDisplay(Display):
         if transformer.basepoint:
             times, levels = np.append(0, times), np.append(0, levels)
         area = float(np.asarray(transformer.transform(X))[row, place])
+        if np.isnan(area):
+            raise ValueError(f"Patient {patient!r} has no draws of {transformer.markers_[place]!r}.")
         time_label = "Share of follow-up" if transformer.scale_time else "Time since first draw"
         return cls(times, levels, area, time_label=time_label, level_label=label, title=f"Patient {patient}").plot(ax)
 

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from .._parameters import make_rng
 from .._typing import Floats, Seed
 from ..detection import SkellamNullDetector
+from ..evaluation._scorers import final_step
 from ._display import BLUE, RED, Display, choose, plain
 
 _NULL_DRAWS = 50_000
@@ -47,6 +48,7 @@ class NullFitDisplay(Display):
         ax: Axes | None = None,
     ) -> Self:
         """Plot one of a fitted detector's `coefficients_`, by default the first."""
+        detector, X = final_step(detector, X)
         draws = detector._cohort(X).draws
         test, place = detector._test, choose("coefficient", coefficient, detector.coefficients_)
         repeated = draws.take(np.tile(np.arange(len(draws)), -(-_NULL_DRAWS // len(draws))))

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from .._parameters import check_integer
 from ..cohort import as_trajectories
 from ..detection import SkellamNullDetector
+from ..evaluation._scorers import final_step
 from ._display import BLUE, GREY, RED, Display, choose, plain
 
 _STYLES: dict[str, tuple[str, Any, float]] = {
@@ -53,6 +54,7 @@ class TrajectoryDisplay(Display):
         ax: Axes | None = None,
     ) -> Self:
         """Plot one marker, by default the first, for the first `max_patients` of X."""
+        detector, X = final_step(detector, X)
         everyone = as_trajectories(X)
         series = everyone.iloc[: check_integer("max_patients", max_patients, 1)]
         place = choose("marker", marker, series.array.draws.markers)

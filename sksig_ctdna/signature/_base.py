@@ -89,7 +89,7 @@ class PathTransformer(TransformerMixin, SeriesEstimator):
             raise ValueError("floor belongs to the log scale. Pass log=True, or leave floor out.")
         return self
 
-    def transform(self, X: Any) -> Floats:
+    def transform(self, X: Any) -> Any:
         """Compute the features.
 
         Parameters
@@ -99,7 +99,8 @@ class PathTransformer(TransformerMixin, SeriesEstimator):
         Returns
         -------
         array of shape (patients, features)
-            NaN where a feature needs a marker that was never measured for the patient.
+            NaN where a feature needs a marker that was never measured for the patient. A ``pd-multiindex``
+            panel gives a frame indexed by patient.
         """
         cohort, program = self._check_input(X), self._checked_program()
         draws, n_features = cohort.draws, len(program.outputs)
@@ -120,7 +121,7 @@ class PathTransformer(TransformerMixin, SeriesEstimator):
             features = apply_to_paths(function, draws, n_features, **options)
         if unmeasured is not None:
             features[unmeasured @ program.uses[:, 1:].T] = np.nan
-        return features
+        return self._by_patient(features, cohort, X)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Name the features in words.

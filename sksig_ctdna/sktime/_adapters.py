@@ -10,6 +10,7 @@ from sktime.transformations.base import BaseTransformer
 
 from .._typing import Array
 from ..cohort import as_trajectories
+from ..cohort._outcome import check_same_patients
 from ..detection import SkellamNullDetector
 from ..signature import LogSignatureTransformer, SignatureTransformer
 
@@ -95,6 +96,15 @@ class SktimeDetector(BaseClassifier):
         self.detector = detector
         self.to_levels = to_levels
         super().__init__()
+
+    def fit(self, X: Any, y: Any) -> "SktimeDetector":
+        """Fit as sktime does, matching y by position, unless y lists the panel's own patients in another order."""
+        if isinstance(X, pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame):
+            ids = X.index.get_level_values(0).unique()
+            if set(ids) == set(y.index):
+                check_same_patients(ids, y)
+        super().fit(X, y)
+        return self
 
     def _fit(self, X: pd.DataFrame, y: Array) -> "SktimeDetector":
         detector = SkellamNullDetector() if self.detector is None else clone(self.detector)

@@ -1,7 +1,7 @@
 """The law of a patient's counts given their total."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from ..._typing import Floats
 from ...cohort._conversion import Cohort
 from ...cohort._draws import Draws
 from .._coefficients import Coefficients
+from .._noise import Noise
 from .base import SimulatedLaw, require_counts
 from .count_tail import log_count_tails
 
@@ -19,7 +20,7 @@ class ConditionalLaw(SimulatedLaw):
 
     name: ClassVar[str] = "conditional"
     #: By marker. A count of mean m has variance m + dispersion × m².
-    dispersions: Floats
+    dispersions: Noise
 
     def check(self, cohort: Cohort) -> None:
         super().check(cohort)
@@ -27,11 +28,14 @@ class ConditionalLaw(SimulatedLaw):
 
     def linear_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
         counts, exposure = draws.values.ravel(), draws.exposure_or_ones.ravel()
-        dispersion = self.dispersions[coefficients.markers[0]]
+        dispersion = self.dispersions.single[coefficients.markers[0]]
         return log_count_tails(draws.offsets, counts, exposure, coefficients.weights(draws), dispersion)
 
+    def for_monitoring(self) -> tuple[Self, int]:
+        return replace(self, dispersions=self.dispersions.for_monitoring()), 1
+
     def redraw(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Draws:
-        exposure, dispersion = draws.exposure_or_ones[:, 0], self.dispersions[coefficients.markers[0]]
+        exposure, dispersion = draws.exposure_or_ones[:, 0], self.dispersions.single[coefficients.markers[0]]
         noise = rng.gamma(1 / dispersion, size=len(exposure)) + np.finfo(float).tiny if dispersion else 1
         # Short series are padded at the front, because the last cell takes whatever rounding leaves over.
         shares = np.zeros((len(draws), draws.lengths.max()))

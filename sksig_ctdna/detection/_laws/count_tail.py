@@ -16,7 +16,7 @@ MAX_EXACT_TOTAL = 40
 #: Branches that the enumeration of one coefficient may visit: in the upper tail, and elsewhere.
 MAX_EXACT_WORK = 20_000, 2_000
 
-# The normal quantile of p = 0.1.
+# The normal quantile of p = 0.1. A very skewed law needs the saddlepoint sooner.
 _TAIL_BEGINS = 1.28
 _TIE = 1e-9
 _MAX_NEWTON_STEPS = 200
@@ -67,7 +67,7 @@ def log_count_tails(offsets: Ints, counts: Floats, exposure: Floats, weights: Fl
             z = (excess + drift / (2 * total_variance)) / spread * math.sqrt(1 + dispersion / n)
 
             skewness, tail = third / (second * spread), np.nan
-            in_tail = z > 2 or _without_skew(z, skewness) > _TAIL_BEGINS
+            in_tail = max(z, _without_skew(z, skewness)) > (_TAIL_BEGINS if abs(skewness) < 1 else _TAIL_BEGINS / 2)
             if total <= MAX_EXACT_TOTAL:
                 tail = exact_tail(
                     slopes[:n], means[:n], int(total), excess, dispersion, MAX_EXACT_WORK[0 if in_tail else 1]

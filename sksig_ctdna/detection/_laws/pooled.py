@@ -1,7 +1,7 @@
 """A normal law on the log scale, with one variance for all patients."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.special import log_ndtr
@@ -10,6 +10,7 @@ from ..._typing import Floats
 from ...cohort._draws import Draws
 from ...signature._paths import on_log_scale
 from .._coefficients import Coefficients
+from .._noise import Noise
 from .base import SimulatedLaw
 
 
@@ -19,7 +20,7 @@ class PooledLaw(SimulatedLaw):
 
     name: ClassVar[str] = "pooled"
     floors: Floats
-    variances: Floats
+    variances: Noise
 
     def path(self, coefficients: Coefficients, draws: Draws) -> Draws:
         return on_log_scale(draws, self.floors[list(coefficients.markers)])
@@ -29,8 +30,11 @@ class PooledLaw(SimulatedLaw):
         log_p: Floats = log_ndtr(-coefficients.values(self.path(coefficients, draws)) / np.maximum(spreads, 1e-300))
         return log_p
 
+    def for_monitoring(self) -> tuple[Self, int]:
+        return replace(self, variances=self.variances.for_monitoring()), 1
+
     def redraw(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Draws:
         return draws.with_levels(rng.normal(0, self._deviation(coefficients), draws.values.shape))
 
     def _deviation(self, coefficients: Coefficients) -> float:
-        return float(np.sqrt(self.variances[coefficients.markers[0]]))
+        return float(np.sqrt(self.variances.single[coefficients.markers[0]]))

@@ -1,0 +1,72 @@
+"""Gray's residuals for cohorts in which follow-up depends on the features.
+
+If a site has both shorter follow-up and earlier competing events, censoring is informative in any set that mixes
+sites, and even Gray's own test of such a set is biased. Within blocks of like follow-up it is not. So residuals are
+computed within blocks, and each block's own score is then shared among its patients.
+"""
+
+import numpy as np
+
+from .._typing import Bools, Floats, Ints
+from ..stats._gray import SortedSample
+from ..stats._gray_kernel import gray_scores
+from ..stats._gray_residuals import gray_residuals
+from ..stats._risk_table import CENSORED, COMPETING
+
+_MAX_BLOCKS = 12
+_MIN_BLOCK = 30
+# A split must pass 2 log(number of splits tried) by this much in chi-squared: about p < 0.01 over them all.
+_MARGIN = 5.0
+
+
+def residuals_given_follow_up(values: Floats, status: Ints, duration: Floats, strata: Ints) -> tuple[Floats, Floats]:
+    """Return each patient's residual and its variance, given features × patients."""
+    residuals, variances = gray_residuals(status, duration, strata)
+    for stratum in np.unique(strata[status == COMPETING]):
+        patients = np.flatnonzero(strata == stratum)
+        outcome = status[patients], duration[patients]
+        if (blocks := _blocks(values[:, patients], *outcome)).any():
+            weights = np.maximum(variances[patients], 1e-12)
+            shares = weights / np.bincount(blocks, weights)[blocks]
+            residuals[patients] = gray_residuals(*outcome, blocks)[0] + _block_scores(*outcome, blocks)[blocks] * shares
+    return residuals, variances
+
+
+def _block_scores(status: Ints, duration: Floats, blocks: Ints) -> Floats:
+    sample = SortedSample.of(status, duration, None)
+    groups = blocks[sample.order].astype(np.uint8)[None]
+    scores = gray_scores(sample.duration, sample.status, groups, sample.strata_offsets, int(blocks.max()) + 1, 0.0)[0]
+    return np.append(scores, -scores.sum())
+
+
+def _blocks(values: Floats, status: Ints, duration: Floats) -> Ints:
+    """Grow a small tree on the censoring times, and return each patient's leaf."""
+    blocks, waiting = np.zeros(len(status), np.int64), [0]
+    while waiting and blocks.max() + 1 < _MAX_BLOCKS:
+        patients = np.flatnonzero(blocks == (block := waiting.pop(0)))
+        if (side := _clearest_split(values[:, patients], status[patients], duration[patients])) is not None:
+            blocks[patients[side]] = blocks.max() + 1
+            waiting += [block, int(blocks.max())]
+    return blocks
+
+
+def _clearest_split(values: Floats, status: Ints, duration: Floats) -> Bools | None:
+    """Return one side of the split with the largest log-rank statistic for censoring, if that is beyond chance."""
+    residuals, variances = gray_residuals((status == CENSORED).view(np.int8), duration, np.zeros(len(status), np.int64))
+    best, largest, n_tried = None, 0.0, 1
+    for column in values:
+        known = np.sort(column[~np.isnan(column)])
+        distinct, deciles = (
+            np.unique(known),
+            np.unique(known[np.arange(1, 10) * len(known) // 10] if len(known) else []),
+        )
+        sides = [
+            np.isnan(column),
+            *(column <= deciles[:, None]),
+            *(column == distinct[:, None] if len(distinct) <= 50 else []),
+        ]
+        for side in (side for side in sides if _MIN_BLOCK <= side.sum() <= len(side) - _MIN_BLOCK):
+            inside, total, n_tried = variances @ side, variances.sum(), n_tried + 1
+            statistic = (residuals @ side) ** 2 / (inside * (1 - inside / max(total, 1e-12)) + 1)
+            best, largest = (side, statistic) if statistic > largest else (best, largest)
+    return best if largest > 2 * np.log(n_tried) + _MARGIN else None
