@@ -16,7 +16,9 @@ from ._laws.conformal import ConformalLaw
 from ._laws.permutation import PermutationLaw
 from ._laws.pooled import PooledLaw
 from ._laws.skellam import DISCOUNTS, SkellamLaw
-from ._noise import COUNTS, LOG_LEVELS, Noise, NoiseModel, has_dropouts, learn_noise
+from ._noise.learning import Noise, learn_noise
+from ._noise.model import COUNTS, LOG_LEVELS, NoiseModel
+from ._noise.outliers import has_dropouts
 from ._testing import RiseTest
 
 LAWS = ("auto", "skellam", "conditional", "conformal", "pooled", "permutation")

@@ -9,7 +9,7 @@ from ..._typing import Floats
 from ...cohort._conversion import Cohort
 from ...cohort._draws import Draws
 from .._coefficients import Coefficients
-from .._noise import Noise
+from .._noise.learning import Noise
 from .base import SimulatedLaw, require_counts
 from .count_tail import log_count_tails
 

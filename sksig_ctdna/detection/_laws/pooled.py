@@ -10,7 +10,7 @@ from ..._typing import Floats
 from ...cohort._draws import Draws
 from ...signature._paths import on_log_scale
 from .._coefficients import Coefficients
-from .._noise import Noise
+from .._noise.learning import Noise
 from .base import SimulatedLaw
 
 
