@@ -1,8 +1,9 @@
 """The family of descriptions that a search tests, and how its size is kept within bounds."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import comb
 
 import numpy as np
 
@@ -121,6 +122,11 @@ def search(
 
 
 def _all_closed(scaling: Scaling, generators: Bits, min_size: int, limit: int) -> tuple[Ints, Ints] | None:
+    # Close-by-One is slow on a wide table, where short conjunctions alone soon show that the limit is passed.
+    on_generators = replace(scaling, members=np.unique(scaling.members & generators, axis=0))
+    enough = next((k for k in range(1, 6) if comb(len(on_generators.members), k) > 10 * limit), None)
+    if enough and short_conjunctions(on_generators, enough, min_size, limit + 1) is None:
+        return None
     parts, count = [np.zeros((2, 1), np.int32)], 0
     for parents, conditions, _ in close_by_one(scaling, generators, min_size):
         if (count := count + len(parents)) > limit:

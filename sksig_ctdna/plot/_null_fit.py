@@ -65,9 +65,9 @@ class NullFitDisplay(Display):
         if not (self.null % 1).any():  # bins of whole numbers, or a lattice law would look jagged
             low, width = np.floor(low) - 0.5, np.ceil(width)
         edges = np.arange(low, high + 1.5 * width, width)
-        observed, null = (np.histogram(values, edges)[0] / len(values) for values in (self.observed, self.null))
+        observed, null = (np.histogram(values, edges)[0] / len(values) / width for values in (self.observed, self.null))
         ax.stairs(observed, edges, fill=True, color=BLUE, alpha=0.45, label=f"observed ({len(self.observed):,})")
         ax.stairs(null, edges, color=RED, linewidth=1.5, label=f"{self.law} law")
-        ax.set(xlabel=f"Coefficient {plain(self.coefficient)}", ylabel="Share of patients")
+        ax.set(xlabel=f"Coefficient {plain(self.coefficient)}", ylabel="Density")
         ax.margins(y=0.2)
         ax.legend(frameon=False, fontsize="small", loc="upper right")
