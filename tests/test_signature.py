@@ -44,8 +44,7 @@ def test_both_backends_agree(transformer, basepoint, log, scale_time):
     X = as_series(random_paths(2, range(1, 12)))
     transformer.set_params(basepoint=basepoint, log=log, scale_time=scale_time)
     ours, theirs = (transformer.set_params(backend=backend).fit_transform(X) for backend in ("numba", "iisignature"))
-    # iisignature holds its change of basis in single precision.
-    np.testing.assert_allclose(ours, theirs, atol=1e-9 * np.abs(theirs).max() if transformer.depth < 5 else 1e-5)
+    np.testing.assert_allclose(ours, theirs, atol=1e-11 * np.abs(theirs).max())
 
 
 def test_the_log_signature_columns_are_iisignatures_brackets():

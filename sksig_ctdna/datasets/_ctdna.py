@@ -145,7 +145,7 @@ def _range(name: str, value: Any, check: Callable[[str, Any], float]) -> tuple[A
 
 
 def _model(n: int, birth: Any, death: Any, probability: float, half_life: float, rng: np.random.Generator) -> Shedding:
-    rates = [
+    rates: list[Array] = [
         rng.choice([check_number(name, rate, 0, 100) for rate in np.ravel(choices)], n)
         for name, choices in (("birth_rate", birth), ("death_rate", death))
     ]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .._compile import kernel
-from .._typing import Bools, Floats, Ints
+from .._typing import Array, Bools, Floats, Ints
 from ..cohort._draws import Draws
 from ..signature._base import check_size
 from ..signature._kernel import run_program
@@ -50,7 +50,7 @@ class Coefficients:
 
     def informative(self, draws: Draws) -> Bools:
         """Return patients × coefficients: whether there are draws enough for the coefficient to vary."""
-        measured = draws.lengths
+        measured: Array = draws.lengths
         if len(self.markers) > 1:
             measured = np.min([draws.sum_by_patient(~np.isnan(values)) for values in draws.values.T], axis=0)
         return measured[:, None] >= np.array([2 + (word == LEVY) - self.basepoint for word in self.words])

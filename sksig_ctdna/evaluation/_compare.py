@@ -227,8 +227,8 @@ def _corrected_mean(values: Floats, overlap: float, confidence_level: float) -> 
     """Return the mean, its limits, and the p-value of its being zero. `overlap` is test size over training size."""
     values = values[~np.isnan(values)]
     if len(values) < 2:
-        return [values.mean() if len(values) else np.nan, np.nan, np.nan, np.nan]
-    mean, error = values.mean(), np.sqrt(values.var(ddof=1) * (1 / len(values) + overlap))
+        return [float(values.mean()) if len(values) else np.nan, np.nan, np.nan, np.nan]
+    mean, error = float(values.mean()), np.sqrt(values.var(ddof=1) * (1 / len(values) + overlap))
     margin = error * stats.t.ppf(0.5 + confidence_level / 2, len(values) - 1)
     pvalue = 2 * stats.t.sf(abs(mean) / error, len(values) - 1) if error > 1e-15 else 1.0 if mean == 0 else np.nan
     return [mean, mean - margin, mean + margin, pvalue]

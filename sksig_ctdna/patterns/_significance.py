@@ -49,7 +49,7 @@ def find_candidates(
         passed, curves = preselect(family, nodes, sample, settings.cutoffs, settings.max_preselected, settings.workers)
 
     sums = np.vstack([set_sums(extents, sample.residuals) for extents in family.stream(nodes)])
-    strengths = statistics_of(sums, sample.residuals[:, 1].sum(), 1.0)
+    strengths = statistics_of(sums, float(sample.residuals[:, 1].sum()), 1.0)
     candidates = Candidates(nodes, np.where(sums[:, 0] > 0, 1, -1), strengths, np.full(len(nodes), np.nan), curves)
     candidates = candidates.take(passed)
     if settings.correction != "split":

@@ -44,7 +44,7 @@ class ConformalLaw(NullLaw):
                 scored = ~np.isnan(latest[:, place])
                 law.scores[column], law.peaks[column] = np.sort(latest[scored, place]), np.sort(highest[scored, place])
         n_looks = benign.lengths - (not basepoint)
-        return replace(law, typical_looks=int(n_looks.sum() // max(np.count_nonzero(n_looks), 1)) or 1)
+        return replace(law, typical_looks=int(n_looks.sum()) // max(int(np.count_nonzero(n_looks)), 1) or 1)
 
     def path(self, coefficients: Coefficients, draws: Draws) -> Draws:
         return on_log_scale(draws, self.floors[list(coefficients.markers)])
