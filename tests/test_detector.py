@@ -299,3 +299,17 @@ def test_responders_do_not_swamp_the_learned_noise():
 def test_pos_label_holds_without_y():
     X, y = labelled(100, rise=20)
     assert (sg.SkellamNullDetector(pos_label=0).fit(X).predict(X)[y == 1] == 0).all()
+
+
+@pytest.mark.parametrize(("values", "law"), [("count", "conditional"), ("concentration", "pooled")])
+def test_a_marker_that_is_never_detected_does_not_weaken_the_others(values, law):
+    y = np.arange(300) % 2
+    table = draw_table(300, rise=1 + 9 * y, cv=0.2).assign(silent=lambda t: 2 * (t.index == 7))
+    X = trajectories(table, ["silent", values])
+    detector = sg.SkellamNullDetector().fit(X)
+    assert detector.null_ == law
+    assert detector.predict(X)[y == 1].mean() > 0.9
+    assert detector.monitor(X)["alarm_time"][y == 1].notna().mean() > 0.8
+    assert detector.pvalues(X).notna().all(axis=None)
+    with pytest.raises(ValueError, match="too few draws of 'silent'"):
+        sg.SkellamNullDetector(null=law).fit(X)

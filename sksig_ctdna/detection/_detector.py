@@ -63,6 +63,7 @@ class SkellamNullDetector(SeriesClassifier):
         Sorted. They are 0 and 1 without y.
     coefficients_ : list of str
     dispersion_ : array of shape (markers,), or None under any law but the conditional one
+        NaN for a marker too sparse to learn from, which is tested by permutation.
     markers_ : tuple of str
 
     Examples

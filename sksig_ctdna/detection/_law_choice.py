@@ -27,10 +27,7 @@ LAWS = ("auto", "skellam", "conditional", "conformal", "pooled", "permutation")
 # cheap way out, so little evidence is asked for.
 _MISFIT = 0.2
 _PATIENTS_CHECKED = 2_000
-
-
-class CannotLearnError(ValueError):
-    """The training data are too few for a law."""
+_ENOUGH_FOR_A_FACTOR = 20
 
 
 @dataclass(frozen=True)
@@ -57,23 +54,37 @@ class LawChoice:
             if null not in ("auto", "conditional"):
                 raise ValueError(f"dispersion belongs to null='conditional', but the law is {null!r}.")
             null = "conditional"
-        laws = self._automatic, self._skellam, self._conditional, self._conformal, self._pooled, self._permutation
-        return self._test(laws[LAWS.index(null)]())
+        laws = {
+            "auto": self._automatic,
+            "skellam": self._skellam,
+            "conditional": self._conditional,
+            "conformal": self._conformal,
+            "pooled": self._pooled,
+            "permutation": self._permutation,
+        }
+        law = laws[null]()
+        unlearned = [self.draws.markers[group.markers[0]] for group in self.groups if not law.covers(group)]
+        if unlearned and null != "auto":
+            advice = "Give dispersion (0 for Poisson counts), or use" if null == "conditional" else "Use"
+            raise ValueError(
+                f"There are too few draws of {show_some(unlearned)} to learn the noise. {advice} null='auto'."
+            )
+        return self._test(law)
 
     def _test(self, law: NullLaw) -> RiseTest:
-        return RiseTest(self.names, self.groups, law, self.correction)
+        return RiseTest(self.names, self.groups, law, self.correction, fallback=self._permutation())
 
     def _automatic(self) -> NullLaw:
         # One coefficient should be able to reach alpha on its own, or the ranks are too coarse to be sensitive.
         alone = np.zeros((1, len(self.names)))
         alone[0, 0] = -np.log1p(len(self._benign_with_changes()))
         can_rank = self._test(self._permutation()).margin(alone, self.alpha)[0] > 0
-        try:
-            if self._look_like_counts() and not self._has_dropouts(law := self._conditional()):
-                return self._conformal() if can_rank and self._flags_too_many(law) else law
-            return self._conformal() if can_rank else self._pooled()
-        except CannotLearnError:
-            return self._permutation()
+        law: NullLaw
+        if self._look_like_counts() and not self._has_dropouts(count_law := self._conditional()):
+            law = self._conformal() if can_rank and self._flags_too_many(count_law) else count_law
+        else:
+            law = self._conformal() if can_rank else self._pooled()
+        return law if any(law.covers(group) for group in self.groups) else self._permutation()
 
     def _benign_with_changes(self) -> Draws:
         benign = False if self.benign is None else self.benign
@@ -97,12 +108,11 @@ class LawChoice:
         if self.dispersion is not None:
             given = np.full(len(self.draws.markers), self.dispersion)
             return ConditionalLaw(self.n_simulations, self.seed, Noise(given, given))
-        advice = "Give dispersion (0 for Poisson counts), or use null='permutation'."
-        return ConditionalLaw(self.n_simulations, self.seed, self._noise(COUNTS, self.draws, advice))
+        return ConditionalLaw(self.n_simulations, self.seed, self._noise(COUNTS, self.draws))
 
     def _pooled(self) -> NullLaw:
         floors = learn_floors(self.draws)
-        variances = self._noise(LOG_LEVELS, on_log_scale(self.draws, floors), "Use null='permutation'.")
+        variances = self._noise(LOG_LEVELS, on_log_scale(self.draws, floors))
         return PooledLaw(self.n_simulations, self.seed, floors, variances)
 
     def _permutation(self) -> NullLaw:
@@ -114,20 +124,17 @@ class LawChoice:
         counts = [len(law.scores[column]) for column in range(len(self.names))]
         if self._test(law).margin(-np.log1p([counts]), self.alpha)[0] <= 0:
             instead = "basepoint=False" if self.groups[0].basepoint else "null='pooled'"
-            raise CannotLearnError(
+            raise ValueError(
                 f"Conformal p-values cannot reach alpha={self.alpha:g} with {max(counts)} benign patients. Pass y "
                 f"with more of them (about {len(counts) / self.alpha:.0f} serve well), or use {instead}."
             )
         return law
 
-    def _noise(self, model: NoiseModel, draws: Draws, advice: str) -> Noise:
-        """Return the parameters of each marker that is tested, and NaN for the rest."""
+    def _noise(self, model: NoiseModel, draws: Draws) -> Noise:
+        """Return the parameters of each marker that is tested and has data enough, and NaN for the rest."""
         learned = np.full((2, len(draws.markers)), np.nan)
         for marker in sorted({marker for group in self.groups for marker in group.markers}):
-            if (parameters := learn_noise(model, draws.select([marker]), self.benign, self.alpha)) is None:
-                name = draws.markers[marker]
-                raise CannotLearnError(f"There are too few draws of {name!r} to learn its noise. {advice}")
-            learned[:, marker] = parameters
+            learned[:, marker] = learn_noise(model, draws.select([marker]), self.benign, self.alpha) or np.nan
         return Noise(*learned)
 
     def _has_dropouts(self, law: ConditionalLaw) -> bool:
@@ -139,4 +146,4 @@ class LawChoice:
         if not are_counts(self.draws):
             return False
         samples = (values[values > 0][:10_000].astype(np.int64) for values in self.draws.values.T)
-        return all(np.gcd.reduce(sample) <= 1 for sample in samples)
+        return all(len(sample) < _ENOUGH_FOR_A_FACTOR or np.gcd.reduce(sample) == 1 for sample in samples)

@@ -16,7 +16,7 @@ _BATCH = 4096
 # A p-value equal to alpha rejects, rounding or not.
 _SLACK = 1e-12
 
-Measure = Callable[[Coefficients, Draws], Floats | float]
+Measure = Callable[[NullLaw, Coefficients, Draws], Floats | float]
 
 
 @dataclass(frozen=True)
@@ -27,22 +27,24 @@ class RiseTest:
     groups: list[Coefficients]
     law: NullLaw
     correction: str
+    #: For the markers that were too sparse for `law` to learn their noise.
+    fallback: NullLaw
 
     def values(self, draws: Draws) -> Floats:
         """Return the coefficients on the scale of the law, NaN where the draws are too few."""
-        return self._collect(draws, lambda group, part: group.values(self.law.path(group, part)), np.nan)
+        return self._collect(draws, lambda law, group, part: group.values(law.path(group, part)), np.nan)
 
     def null_values(self, draws: Draws, rng: np.random.Generator) -> Floats:
         """Return coefficients drawn from the law, for the same patients."""
-        return self._collect(draws, lambda group, part: self.law.sample(group, part, rng), np.nan)
+        return self._collect(draws, lambda law, group, part: law.sample(group, part, rng), np.nan)
 
     def log_p(self, draws: Draws) -> Floats:
         """Return the log of the raw p-values."""
 
-        def measure(group: Coefficients, part: Draws) -> Floats:
-            log_p = self.law.log_p(group, part)
-            if self.law.name != "skellam":
-                log_p = np.where(group.opposed(self.law.path(group, part)), 0, log_p)
+        def measure(law: NullLaw, group: Coefficients, part: Draws) -> Floats:
+            log_p = law.log_p(group, part)
+            if law.name != "skellam":
+                log_p = np.where(group.opposed(law.path(group, part)), 0, log_p)
             return log_p
 
         return self._collect(draws, measure, 0.0)
@@ -58,19 +60,22 @@ class RiseTest:
 
     def testable(self, draws: Draws, alpha: float) -> Bools:
         """Return whether any values at these visits could have led to a call."""
-        return self.margin(self._collect(draws, self.law.least_log_p, 0.0), alpha) > 0
+        least = self._collect(draws, lambda law, group, part: law.least_log_p(group, part), 0.0)
+        return self.margin(least, alpha) > 0
 
     def _collect(self, draws: Draws, measure: Measure, otherwise: float) -> Floats:
         result = np.empty((len(draws), len(self.names)))
         for patients, batch in draws.batches(_BATCH):
             for group in self.groups:
+                law = self.law if self.law.covers(group) else self.fallback
                 part = batch.select(group.markers)
                 informative = group.informative(part)
                 if informative.all():
-                    measured = measure(group, part)
+                    measured = measure(law, group, part)
                 else:
                     measured = np.full(informative.shape, otherwise)
                     if len(usable := np.flatnonzero(informative.any(axis=1))):
-                        measured[usable] = np.where(informative[usable], measure(group, part.take(usable)), otherwise)
+                        values = measure(law, group, part.take(usable))
+                        measured[usable] = np.where(informative[usable], values, otherwise)
                 result[patients, group.columns] = measured
         return result

@@ -12,6 +12,7 @@ from ..stats._gray import SortedSample
 from ..stats._gray_kernel import gray_scores
 from ..stats._gray_residuals import gray_residuals
 from ..stats._risk_table import CENSORED, COMPETING
+from ._features import MAX_CATEGORIES
 
 _MAX_BLOCKS = 12
 _MIN_BLOCK = 30
@@ -55,18 +56,18 @@ def _clearest_split(values: Floats, status: Ints, duration: Floats) -> Bools | N
     residuals, variances = gray_residuals((status == CENSORED).view(np.int8), duration, np.zeros(len(status), np.int64))
     best, largest, n_tried = None, 0.0, 1
     for column in values:
-        known = np.sort(column[~np.isnan(column)])
-        distinct, deciles = (
-            np.unique(known),
-            np.unique(known[np.arange(1, 10) * len(known) // 10] if len(known) else []),
-        )
-        sides = [
-            np.isnan(column),
-            *(column <= deciles[:, None]),
-            *(column == distinct[:, None] if len(distinct) <= 50 else []),
-        ]
-        for side in (side for side in sides if _MIN_BLOCK <= side.sum() <= len(side) - _MIN_BLOCK):
+        for side in _sides(column):
             inside, total, n_tried = variances @ side, variances.sum(), n_tried + 1
             statistic = (residuals @ side) ** 2 / (inside * (1 - inside / max(total, 1e-12)) + 1)
             best, largest = (side, statistic) if statistic > largest else (best, largest)
     return best if largest > 2 * np.log(n_tried) + _MARGIN else None
+
+
+def _sides(column: Floats) -> list[Bools]:
+    """Return the splits to try: missing or not, at each decile, and one value against the rest."""
+    sides, known = [np.isnan(column)], np.sort(column[~np.isnan(column)])
+    if len(known):
+        sides += [column <= decile for decile in np.unique(known[np.arange(1, 10) * len(known) // 10])]
+    if len(distinct := np.unique(known)) <= MAX_CATEGORIES:
+        sides += [column == value for value in distinct]
+    return [side for side in sides if _MIN_BLOCK <= side.sum() <= len(side) - _MIN_BLOCK]

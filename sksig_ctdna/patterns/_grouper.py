@@ -186,9 +186,7 @@ class PatternRiskGrouper(BaseEstimator):
         """
         self._settings, self._event_of_interest = Settings.of(self), self.event_of_interest
         table = as_table(X)
-        validate_data(
-            self, X if isinstance(X, pd.DataFrame) else np.empty((0, table.shape[1])), y, skip_check_array=True
-        )
+        validate_data(self, X if isinstance(X, pd.DataFrame) else table.to_numpy(), y, skip_check_array=True)
         check_same_patients(index_of(X), y)
         event, duration = read_outcome_of(range(len(table)), y)
         strata_columns, strata = self._read_strata(table)
@@ -196,10 +194,8 @@ class PatternRiskGrouper(BaseEstimator):
         self._features, values = read_features(table.drop(columns=strata_columns))
         sample = Sample(values, to_status(event, self.event_of_interest), duration, strata)
         cut_points, min_sizes = read_cut_points(self.cut_points, self._features), (self.min_size, self.min_size_outside)
-        self._record(
-            fit_groups(self._features, sample, self._settings, cut_points, min_sizes, make_rng(self.random_state)),
-            sample,
-        )
+        fit = fit_groups(self._features, sample, self._settings, cut_points, min_sizes, make_rng(self.random_state))
+        self._record(fit, sample)
         return self
 
     def predict(self, X: Any) -> Ints:

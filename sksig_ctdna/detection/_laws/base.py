@@ -29,6 +29,10 @@ class NullLaw(ABC):
         """Refuse values that the law cannot describe."""
         cohort.require_non_negative("SkellamNullDetector")
 
+    def covers(self, coefficients: Coefficients) -> bool:
+        """Whether the law learned what it needs about these coefficients' markers."""
+        return True
+
     def path(self, coefficients: Coefficients, draws: Draws) -> Draws:
         """Return the levels on the scale that the coefficients are computed on."""
         return draws.with_levels(draws.levels)

@@ -26,6 +26,9 @@ class ConditionalLaw(SimulatedLaw):
         super().check(cohort)
         require_counts(cohort, self.name)
 
+    def covers(self, coefficients: Coefficients) -> bool:
+        return not np.isnan(self.dispersions.single[coefficients.markers[0]])
+
     def linear_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
         counts, exposure = draws.values.ravel(), draws.exposure_or_ones.ravel()
         dispersion = self.dispersions.single[coefficients.markers[0]]

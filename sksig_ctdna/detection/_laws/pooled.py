@@ -25,6 +25,9 @@ class PooledLaw(SimulatedLaw):
     def path(self, coefficients: Coefficients, draws: Draws) -> Draws:
         return on_log_scale(draws, self.floors[list(coefficients.markers)])
 
+    def covers(self, coefficients: Coefficients) -> bool:
+        return not np.isnan(self.variances.single[coefficients.markers[0]])
+
     def linear_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
         spreads = coefficients.spreads(draws) * self._deviation(coefficients)
         log_p: Floats = log_ndtr(-coefficients.values(self.path(coefficients, draws)) / np.maximum(spreads, 1e-300))
