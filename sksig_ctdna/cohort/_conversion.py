@@ -179,7 +179,7 @@ def _from_grid(grid: Floats, times: Floats, ids: pd.Index | None = None, is_cale
     draws = Draws(offsets, np.tile(times, n_patients), grid.reshape(-1, n_markers), markers, is_calendar=is_calendar)
     cohort = Cohort(draws, ids)
     if np.isfinite(draws.values).all():
-        return cohort
+        return replace(cohort, draws=replace(draws, is_complete=True))
     if (infinite := np.isinf(draws.values)).any():
         cohort.refuse_values(infinite, "values must be finite.")
     return replace(cohort, draws=draws.without_empty_rows())

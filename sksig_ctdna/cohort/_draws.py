@@ -26,6 +26,8 @@ class Draws:
     has_exposure: bool = False
     #: Whether the times are dates, held as days since 1970.
     is_calendar: bool = False
+    #: True only if no value is NaN, which spares later steps a pass over them.
+    is_complete: bool = False
 
     def __post_init__(self) -> None:
         # One memory layout and one mutability mean that numba compiles each kernel once.
@@ -138,6 +140,7 @@ def concatenate(parts: Sequence[Draws]) -> Draws:
     weighted = any(part.exposure is not None for part in filled)
     return replace(
         filled[0],
+        is_complete=all(part.is_complete for part in filled),
         offsets=to_offsets(np.concatenate([part.lengths for part in parts])),
         times=np.concatenate([part.times for part in filled]),
         values=np.concatenate([part.values for part in filled]),

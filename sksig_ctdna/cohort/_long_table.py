@@ -84,7 +84,8 @@ def to_trajectories(
         )
     rows = rows[_by_patient_and_time(owners[rows], times[rows])]
     pooled = _pool(owners[rows], times[rows], readings[rows], None if weights is None else weights[rows])
-    cohort = Draws(*pooled[:3], tuple(map(str, markers)), pooled[3], exposure is not None, is_calendar)
+    flags = exposure is not None, is_calendar, not np.isnan(pooled[2]).any()
+    cohort = Draws(*pooled[:3], tuple(map(str, markers)), pooled[3], *flags)
     return to_series(cohort, ids, name=markers[0] if len(markers) == 1 else "markers")
 
 

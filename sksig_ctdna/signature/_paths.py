@@ -34,7 +34,7 @@ def without_gaps(draws: Draws) -> tuple[Draws, Bools | None]:
     A marker runs straight between its own measurements, and flat before the first and after the last.
     """
     levels = draws.levels
-    if levels.shape[1] == 1 or not np.isnan(levels.max(initial=0)):
+    if draws.is_complete or levels.shape[1] == 1 or not np.isnan(levels.max(initial=0)):
         return draws.with_levels(levels), None
     filled = np.array(levels)
     unmeasured = _interpolate(draws.offsets, draws.times, filled)
