@@ -19,6 +19,7 @@ def saddlepoint_tail(
     shares: Floats,
     step: float,
     spread: float,
+    skewness: float,
     excess: float,
     dispersion: float,
     growths: Floats,
@@ -43,6 +44,8 @@ def saddlepoint_tail(
     target = min(excess - step / 2, slopes[top] / shares[top] * total - mean_sum - drop / 2)
 
     along = across = determinant = 0.0
+    # Steps are divided by `reach`. A full first step would overshoot a skewed law, and this one is exact for a gamma.
+    reach = 1 + max(skewness * target / (2 * spread), 0.0)
     for _ in range(_MAX_NEWTON_STEPS):
         miss_sum, miss_total = -target, 0.0
         sum_sum = sum_total = total_total = 0.0
@@ -60,14 +63,13 @@ def saddlepoint_tail(
         determinant = curvature
         move_along = (sum_total * miss_total - total_total * miss_sum) / determinant
         move_across = (sum_total * miss_sum - sum_sum * miss_total) / determinant
-        stride = 1.0
         for i in range(n):  # keep each tilt modest, and short of the pole of its generating function
             move = slopes[i] * move_along + shares[i] * move_across
-            room = 1.6 * (1 - dispersion * growths[i])
-            move *= 1 + dispersion * (2 * means[i] + growths[i])
-            stride = room / move if stride * move > room else stride
-        along += stride * move_along
-        across += stride * move_across
+            needed = move * (1 + dispersion * (2 * means[i] + growths[i])) / (1.6 * (1 - dispersion * growths[i]))
+            reach = max(reach, needed)
+        along += move_along / reach
+        across += move_across / reach
+        reach = 1.0
         for i in range(n):
             growths[i] = means[i] * _expm1(slopes[i] * along + shares[i] * across)
         depth = 1 + along * target  # about z². Far out, only the leading digits of log p matter

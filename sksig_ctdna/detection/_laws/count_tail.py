@@ -73,7 +73,7 @@ def log_count_tails(offsets: Ints, counts: Floats, exposure: Floats, weights: Fl
                     slopes[:n], means[:n], int(total), excess, dispersion, MAX_EXACT_WORK[0 if in_tail else 1]
                 )
             if np.isnan(tail) and in_tail:
-                tail = saddlepoint_tail(n, slopes, means, shares, step, spread, excess, dispersion, scratch)
+                tail = saddlepoint_tail(n, slopes, means, shares, step, spread, skewness, excess, dispersion, scratch)
             elif np.isnan(tail):
                 tail = log_normal_tail(_without_skew(z - step / (2 * spread), skewness))
             log_p[patient, coefficient] = min(tail, 0.0)
