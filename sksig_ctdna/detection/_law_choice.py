@@ -1,6 +1,7 @@
 """Fitting the null law that was asked for, or choosing one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.stats import binom
@@ -77,7 +78,7 @@ class LawChoice:
     def _automatic(self) -> NullLaw:
         # One coefficient should be able to reach alpha on its own, or the ranks are too coarse to be sensitive.
         alone = np.zeros((1, len(self.names)))
-        alone[0, 0] = -np.log1p(len(self._benign_with_changes()))
+        alone[0, 0] = -np.log1p(len(self._benign_with_changes))
         can_rank = self._test(self._permutation()).margin(alone, self.alpha)[0] > 0
         law: NullLaw
         if self._look_like_counts() and not self._has_dropouts(count_law := self._conditional()):
@@ -86,12 +87,13 @@ class LawChoice:
             law = self._conformal() if can_rank else self._pooled()
         return law if any(law.covers(group) for group in self.groups) else self._permutation()
 
+    @cached_property
     def _benign_with_changes(self) -> Draws:
         benign = False if self.benign is None else self.benign
         return self.draws.take(np.flatnonzero(benign & (self.draws.lengths > 1)))
 
     def _flags_too_many(self, law: NullLaw) -> bool:
-        benign, test = self._benign_with_changes(), self._test(law)
+        benign, test = self._benign_with_changes, self._test(law)
         checked = benign.take(np.arange(0, len(benign), -(-len(benign) // _PATIENTS_CHECKED)))
         flagged = np.sum(test.margin(test.log_p(checked), self.alpha) > 0)
         return bool(binom.sf(flagged - 1, len(checked), self.alpha) < _MISFIT)

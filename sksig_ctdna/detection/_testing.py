@@ -43,7 +43,7 @@ class RiseTest:
 
         def measure(law: NullLaw, group: Coefficients, part: Draws) -> Floats:
             log_p = law.log_p(group, part)
-            if law.name != "skellam":
+            if law.ignores_falls:
                 log_p = np.where(group.opposed(law.path(group, part)), 0, log_p)
             return log_p
 

@@ -12,7 +12,7 @@ from .._parameters import check_choice, check_integer, check_number, make_rng
 from .._typing import Floats, Ints, Seed
 from ..cohort._outcome import check_same_patients, index_of, read_outcome_of
 from ..stats import concordance
-from ..stats._incidence import incidence_of
+from ..stats._incidence import incidence_by_group
 from ..stats._risk_table import COMPETING, OF_INTEREST, to_status
 from ._design_matrix import DesignMatrix
 
@@ -93,8 +93,7 @@ class CauseSpecificModel(BaseEstimator):
             risk = self._incidence(design, [self.horizon_])[:, 0]
             quantiles = np.unique(np.quantile(risk, np.arange(1, n_groups) / n_groups, method="lower"))
             self.cuts_ = quantiles[quantiles < risk.max()]
-            members = np.searchsorted(self.cuts_, risk) == np.arange(len(self.cuts_) + 1)[:, None]
-            self._curves = [incidence_of(status[group], duration[group]) for group in members]
+            self._curves = incidence_by_group(status, duration, np.searchsorted(self.cuts_, risk))
         return self
 
     def predict(self, X: Any) -> Floats | Ints:

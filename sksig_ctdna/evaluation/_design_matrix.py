@@ -11,8 +11,7 @@ from sklearn.preprocessing import PowerTransformer, RobustScaler
 
 from .._typing import Floats
 from ..cohort._array import trajectory_columns
-from ..cohort._columns import show_some
-from ..patterns._features import as_table, read_features
+from ..patterns._features import as_table, read_features, require_columns
 from ._summaries import SummaryTransformer
 
 
@@ -41,8 +40,7 @@ class DesignMatrix(TransformerMixin, BaseEstimator):
         table = as_table(X)
         if not isinstance(X, pd.DataFrame | pd.Series) and table.shape[1] == self.n_features_in_:
             table.columns = self.columns_
-        if absent := [name for name in self.columns_ if name not in table.columns]:
-            raise ValueError(f"X lacks the columns {show_some(absent)}, which it had in fit.")
+        require_columns(table, self.columns_)
         numbers, indicators = self._parts(table)
         scaled = np.clip(self.scaling_.transform(numbers), -5, 5)
         return np.hstack([scaled, np.isnan(numbers[:, self.incomplete_]), indicators])

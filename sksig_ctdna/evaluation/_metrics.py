@@ -1,11 +1,9 @@
 """Measures of detection and of risk prediction."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils import check_array, gen_batches
 
 from .._parameters import check_probability
@@ -13,7 +11,8 @@ from .._typing import Floats
 from ..cohort._columns import owner_in, read_times
 from ..cohort._labels import read_labels
 from ..cohort._outcome import check_same_length, check_same_patients, index_of, read_outcome_of
-from ..stats._risk_table import CENSORED, OF_INTEREST, RiskTable, divide, just_before, step_at, to_status
+from ..stats._risk_table import CENSORED, OF_INTEREST, RiskTable, divide, step_at, to_status
+from ..stats._undefined import undefined
 
 _BATCH = 4096
 
@@ -120,7 +119,7 @@ def brier_score(y: Any, incidence: Any, times: Any, *, event_of_interest: int = 
     followed = step_at(table.times, table.uncensored, 1, times)
     if not followed.all():
         raise ValueError(f"times reaches {times.max():g}, but nobody is followed beyond {duration.max():g}.")
-    own_weights = divide(status != CENSORED, just_before(table.uncensored, 1)[table.row_of_patient])
+    own_weights = divide(status != CENSORED, table.uncensored_until_own_time)
     totals = np.zeros(len(times))
     for rows in gen_batches(len(status), _BATCH):
         ended = duration[rows, None] <= times
@@ -154,9 +153,3 @@ def integrated_brier_score(y: Any, incidence: Any, times: Any, *, event_of_inter
     if len(times) < 2 or (np.diff(times) <= 0).any():
         raise ValueError("times must hold two or more times, in increasing order.")
     return float(np.trapezoid(scores, times) / (times[-1] - times[0]))
-
-
-def undefined(message: str) -> float:
-    """Warn, as scikit-learn does of a metric that does not exist, and return NaN."""
-    warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
-    return np.nan

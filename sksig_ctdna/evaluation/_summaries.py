@@ -4,16 +4,13 @@ from abc import abstractmethod
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import TransformerMixin
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._estimator import all_or_nothing
 from .._parameters import check_flags, check_integer
 from .._typing import Array, Floats
 from ..cohort._draws import Draws
-from ..cohort._series_estimator import SeriesEstimator
-from ..signature._paths import learn_floors, on_log_scale
+from ..signature._log_scale import LogScaleTransformer
 from ..stats._risk_table import divide
 
 SUMMARIES = ("first", "last", "maximum", "mean", "change", "slope", "last minus mean")
@@ -32,10 +29,8 @@ def summarise(draws: Draws) -> Floats:
     return result
 
 
-class _PerMarker(TransformerMixin, SeriesEstimator):
+class _PerMarker(LogScaleTransformer):
     """Computes the same features of each marker, on its own draws."""
-
-    log: bool
 
     @abstractmethod
     def _features(self, draws: Draws) -> Floats:
@@ -45,30 +40,18 @@ class _PerMarker(TransformerMixin, SeriesEstimator):
     def _names(self) -> list[str]:
         """Name those features, and check the parameters that they depend on."""
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = bool(self.log)
-        return tags
-
     @all_or_nothing
     def fit(self, X: Any, y: Any = None) -> Self:
         """Note the markers, and learn the floor of the log scale."""
         check_flags(log=self.log)
         self._names()
-        cohort = self._learn_input(X)
-        self.floor_ = None
-        if self.log:
-            cohort.require_non_negative("a transformer with log=True")
-            self.floor_ = learn_floors(cohort.draws)
+        self._learn_scale(self._learn_input(X))
         return self
 
     def transform(self, X: Any) -> Any:
         """Return patients × features, marker by marker."""
         cohort = self._check_input(X)
-        draws = cohort.draws
-        if self.floor_ is not None:
-            cohort.require_non_negative("a transformer with log=True")
-            draws = on_log_scale(draws, self.floor_)
+        draws = self._scaled(cohort)
         features = np.hstack([self._features(draws.select([marker])) for marker in range(len(self.markers_))])
         return self._by_patient(features, cohort, X)
 

@@ -55,9 +55,13 @@ class Family:
         """Yield the patients of the nodes, a chunk at a time."""
         return map(self.extents, self.chunks(nodes))
 
+    def sizes(self, nodes: Ints) -> Ints:
+        """Return the number of patients of each node."""
+        return np.concatenate([sizes(extents) for extents in self.stream(nodes)])
+
     def balanced(self, min_inside: int, min_outside: int) -> Ints:
         """Return the nodes with enough patients on both sides."""
-        inside = np.concatenate([sizes(extents) for extents in self.stream(np.arange(len(self.parents)))])
+        inside = self.sizes(np.arange(len(self.parents)))
         return np.flatnonzero((inside >= min_inside) & (self.scaling.n_patients - inside >= min_outside))
 
     @cached_property

@@ -55,6 +55,12 @@ def as_table(X: Any) -> pd.DataFrame:
     return X
 
 
+def require_columns(table: pd.DataFrame, names: list[Any]) -> None:
+    """Refuse a table that lacks any of the columns seen in `fit`."""
+    if absent := [name for name in names if name not in table.columns]:
+        raise ValueError(f"X lacks the columns {show_some(absent)}, which it had in fit.")
+
+
 def read_features(table: pd.DataFrame) -> tuple[list[Feature], Floats]:
     """Return what each column is, and features × patients as `Feature.read` gives them."""
     features = [_learn(column, owner_in(table.index)) for _, column in table.items()]

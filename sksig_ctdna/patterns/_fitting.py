@@ -14,7 +14,7 @@ from ._bits import pack
 from ._family import Family, search
 from ._features import Feature
 from ._index import PrognosticIndex, build_index
-from ._rules import Rule, with_short_bounds, without_uninformative
+from ._rules import Rule, fired, with_short_bounds, without_uninformative
 from ._sample import Sample
 from ._scaling import Condition, scale
 from ._settings import Settings, smallest_size
@@ -80,6 +80,6 @@ def _confirmed(index: PrognosticIndex, held_out: Sample, alpha: float) -> Progno
     tests = gray_table(index.groups(held_out.values), len(index.cuts) + 1, held_out, held_out=True)
     if tests.empty or not tests["pvalue"].iloc[0] <= alpha:
         return PrognosticIndex()
-    log_p = adjust(chi_squared_log_p(gray_statistics(held_out.gray, pack(index.fired(held_out.values)))), "holm")
+    log_p = adjust(chi_squared_log_p(gray_statistics(held_out.gray, pack(fired(index.rules, held_out.values)))), "holm")
     tested = zip(index.rules, np.exp(log_p).tolist(), strict=True)
     return replace(index, rules=tuple(replace(rule, p_adjusted=p_value) for rule, p_value in tested))

@@ -9,7 +9,6 @@ import numpy as np
 
 from .._typing import Bools, Floats, Ints
 from ..stats._gray import SortedSample
-from ..stats._gray_kernel import gray_scores
 from ..stats._gray_residuals import gray_residuals
 from ..stats._risk_table import CENSORED, COMPETING
 from ._features import MAX_CATEGORIES
@@ -34,9 +33,7 @@ def residuals_given_follow_up(values: Floats, status: Ints, duration: Floats, st
 
 
 def _block_scores(status: Ints, duration: Floats, blocks: Ints) -> Floats:
-    sample = SortedSample.of(status, duration, None)
-    groups = blocks[sample.order].astype(np.uint8)[None]
-    scores = gray_scores(sample.duration, sample.status, groups, sample.strata_offsets, int(blocks.max()) + 1, 0.0)[0]
+    scores, _ = SortedSample.of(status, duration, None).scores(blocks[None], int(blocks.max()) + 1)
     return np.append(scores, -scores.sum())
 
 
@@ -54,11 +51,11 @@ def _blocks(values: Floats, status: Ints, duration: Floats) -> Ints:
 def _clearest_split(values: Floats, status: Ints, duration: Floats) -> Bools | None:
     """Return one side of the split with the largest log-rank statistic for censoring, if that is beyond chance."""
     residuals, variances = gray_residuals((status == CENSORED).view(np.int8), duration, np.zeros(len(status), np.int64))
-    best, largest, n_tried = None, 0.0, 1
+    best, largest, n_tried, total = None, 0.0, 1, max(variances.sum(), 1e-12)
     for column in values:
         for side in _sides(column):
-            inside, total, n_tried = variances @ side, variances.sum(), n_tried + 1
-            statistic = (residuals @ side) ** 2 / (inside * (1 - inside / max(total, 1e-12)) + 1)
+            inside, n_tried = variances @ side, n_tried + 1
+            statistic = (residuals @ side) ** 2 / (inside * (1 - inside / total) + 1)
             best, largest = (side, statistic) if statistic > largest else (best, largest)
     return best if largest > 2 * np.log(n_tried) + _MARGIN else None
 

@@ -15,11 +15,12 @@ from ..cohort._columns import show_some
 from ..cohort._outcome import check_same_patients, index_of, read_outcome_of
 from ..stats._concordance import concordance
 from ..stats._gray import read_groups
-from ..stats._incidence import incidence_of
+from ..stats._incidence import incidence_by_group
 from ..stats._risk_table import to_status
-from ._features import as_table, read_features
+from ._features import as_table, read_features, require_columns
 from ._fitting import Fit, fit_groups
 from ._index import default_horizon
+from ._rules import fired
 from ._sample import Sample
 from ._settings import Settings, read_cut_points
 from ._summary import Summary, summarise
@@ -211,10 +212,8 @@ class PatternRiskGrouper(BaseEstimator):
     def explain(self, X: Any) -> pd.DataFrame:
         """Return a row per patient: whether each rule fired, then the ``points`` and the ``group``."""
         values = self._values(X)
-        fired = pd.DataFrame(
-            self._index.fired(values).T, index=index_of(X), columns=self.descriptions_["rule"].tolist()
-        )
-        return fired.assign(points=self._index.totals(values), group=self._index.groups(values))
+        met = pd.DataFrame(fired(self._index.rules, values).T, index_of(X), self.descriptions_["rule"].tolist())
+        return met.assign(points=self._index.totals(values), group=self._index.groups(values))
 
     def predict_cumulative_incidence(self, X: Any, times: Any) -> Floats:
         """Return patients × times: the Aalen-Johansen estimate of each patient's group, held-out patients included."""
@@ -256,8 +255,7 @@ class PatternRiskGrouper(BaseEstimator):
         self.horizon_ = default_horizon(groups, fit.reported) if settings.horizon is None else settings.horizon
         self.groups_ = group_table(groups, fit.index.cuts, fit.reported, self.horizon_)
         self.tests_ = gray_table(groups, self.n_groups_, fit.reported, held_out=settings.holdout is not None)
-        members = fit.index.groups(everyone.values) == np.arange(self.n_groups_)[:, None]
-        self._curves = [incidence_of(everyone.status[group], everyone.duration[group]) for group in members]
+        self._curves = incidence_by_group(everyone.status, everyone.duration, fit.index.groups(everyone.values))
 
     def _values(self, X: Any) -> Floats:
         """Return features × patients, reading only the columns that the rules use."""
@@ -266,8 +264,7 @@ class PatternRiskGrouper(BaseEstimator):
         if not isinstance(X, pd.DataFrame | pd.Series):
             validate_data(self, np.empty((0, table.shape[1])), reset=False, skip_check_array=True)
             table.columns = self._columns
-        if absent := [feature.name for feature in self._features if feature.name not in table.columns]:
-            raise ValueError(f"X lacks the columns {show_some(absent)}, which it had in fit.")
+        require_columns(table, [feature.name for feature in self._features])
         values = np.full((len(self._features), len(table)), np.nan)
         for place in {condition.feature for rule in self._index.rules for condition in rule.conditions}:
             values[place] = self._features[place].read(table[self._features[place].name])

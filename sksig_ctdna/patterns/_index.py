@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._typing import Bools, Floats, Ints
-from ..stats._incidence import incidence_of
+from .._typing import Floats, Ints
+from ..stats._incidence import incidence_by_group
 from ..stats._risk_table import OF_INTEREST
 from ._cuts import best_cuts
 from ._family import Family
 from ._features import Feature
 from ._points import choose_by_points
-from ._rules import Rule, meets
+from ._rules import Rule, fired, meets
 from ._sample import Sample
 from ._scaling import Condition
 from ._settings import Settings
@@ -30,13 +30,9 @@ class PrognosticIndex:
     #: The lowest total of each group but the first.
     cuts: tuple[int, ...] = ()
 
-    def fired(self, values: Floats) -> Bools:
-        """Return rules × patients."""
-        return np.array([meets(rule.conditions, values) for rule in self.rules], bool).reshape(-1, values.shape[1])
-
     def totals(self, values: Floats) -> Ints:
         """Return each patient's points."""
-        return np.array([rule.points for rule in self.rules], np.int64) @ self.fired(values)
+        return np.array([rule.points for rule in self.rules], np.int64) @ fired(self.rules, values)
 
     def groups(self, values: Floats) -> Ints:
         """Return each patient's group."""
@@ -94,7 +90,7 @@ def default_horizon(groups: Ints, sample: Sample) -> float:
 
 def _rises(groups: Ints, sample: Sample, horizon: float | None) -> bool:
     horizon = default_horizon(groups, sample) if horizon is None else horizon
-    curves = (incidence_of(sample.status[groups == g], sample.duration[groups == g]) for g in np.unique(groups))
+    curves = incidence_by_group(sample.status, sample.duration, groups)
     return bool((np.diff([curve.evaluate(horizon) for curve in curves]) > 0).all())
 
 

@@ -39,6 +39,11 @@ def meets(conditions: Iterable[Condition], values: Floats) -> Bools:
     return met
 
 
+def fired(rules: Sequence[Rule], values: Floats) -> Bools:
+    """Return rules × patients: who meets each rule."""
+    return np.array([meets(rule.conditions, values) for rule in rules], bool).reshape(-1, values.shape[1])
+
+
 def without_uninformative(conditions: Sequence[Condition], values: Floats) -> list[Condition]:
     """Drop the conditions that exclude nobody whom the others let in, trying the loosest first."""
     kept, size = list(conditions), meets(conditions, values).sum()

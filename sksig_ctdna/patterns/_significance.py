@@ -11,7 +11,7 @@ from .._compile import kernel
 from .._typing import Bits, Bools, Floats, Ints
 from ..stats._corrections import adjust
 from ..stats._gray import SortedSample
-from ._bits import sizes, unpack
+from ._bits import unpack
 from ._family import Family
 from ._permutation import permutation_law
 from ._preselection import PreselectionCurve, preselect
@@ -43,15 +43,15 @@ def find_candidates(
     """Pre-select, test and correct, and return what is significant."""
     if not len(nodes) or sample.residuals[:, 1].sum() < 1e-9:
         return Candidates(nodes[:0], nodes[:0], np.empty(0), np.empty(0))
-    passed = np.ones(len(nodes), bool)
+    tested = nodes
     curves: dict[str, PreselectionCurve] = {}
     if settings.cutoffs:
         passed, curves = preselect(family, nodes, sample, settings.cutoffs, settings.max_preselected, settings.workers)
+        tested = nodes[passed]
 
-    sums = np.vstack([set_sums(extents, sample.residuals) for extents in family.stream(nodes)])
+    sums = np.vstack([set_sums(extents, sample.residuals) for extents in family.stream(tested)])
     strengths = statistics_of(sums, float(sample.residuals[:, 1].sum()), 1.0)
-    candidates = Candidates(nodes, np.where(sums[:, 0] > 0, 1, -1), strengths, np.full(len(nodes), np.nan), curves)
-    candidates = candidates.take(passed)
+    candidates = Candidates(tested, np.where(sums[:, 0] > 0, 1, -1), strengths, np.full(len(tested), np.nan), curves)
     if settings.correction != "split":
         p_adjusted = _adjusted_pvalues(family, nodes, candidates, sample, settings, rng)
         candidates = replace(candidates, p_adjusted=p_adjusted).take(p_adjusted <= settings.alpha * (1 + 1e-12))
@@ -101,7 +101,7 @@ def chi_squared_log_p(statistics: Floats) -> Floats:
 
 def _without_subsumed(candidates: Candidates, family: Family) -> Candidates:
     """Drop each description whose patients all lie within another of the same direction."""
-    inside, kept = np.concatenate([sizes(extents) for extents in family.stream(candidates.nodes)]), []
+    inside, kept = family.sizes(candidates.nodes), []
     for direction in (1, -1):
         places = np.flatnonzero(candidates.directions == direction)
         maximal = family.extents(places[:0])

@@ -11,13 +11,13 @@ from .._typing import Bools, Ints
 from ..stats._incidence import incidence_of
 from ..stats._risk_table import COMPETING, OF_INTEREST
 from ._features import Feature
-from ._rules import Rule, meets
+from ._rules import Rule, fired
 from ._sample import Sample
 
 
 def rule_table(rules: Sequence[Rule], features: Sequence[Feature], sample: Sample) -> pd.DataFrame:
     """Return a row per rule, with Gray's own statistic for its patients against the rest."""
-    members = np.array([meets(rule.conditions, sample.values) for rule in rules], bool).reshape(-1, len(sample))
+    members = fired(rules, sample.values)
     columns = {
         "rule": pd.Series([rule.text(features) for rule in rules], dtype=str),
         "risk": pd.Series(["higher" if rule.points > 0 else "lower" for rule in rules], dtype=str),

@@ -12,7 +12,7 @@ from ..cohort._outcome import check_same_patients, index_of, read_outcome
 from ..evaluation._scorers import own_setting
 from ..stats import CumulativeIncidence
 from ..stats._gray import read_groups
-from ..stats._incidence import incidence_of
+from ..stats._incidence import incidence_by_group
 from ..stats._risk_table import to_status
 from ._display import DASHES, SERIES, Display, plain
 
@@ -55,8 +55,8 @@ class CumulativeIncidenceDisplay(Display):
         (event, duration), (codes, labels) = read_outcome(y), read_groups("group", group, y)
         if len(labels) > MAX_GROUPS:
             raise ValueError(f"group has {len(labels):,} different values, over the limit of {MAX_GROUPS} curves.")
-        status = to_status(event, event_of_interest)
-        curves = {labels[k]: incidence_of(status[codes == k], duration[codes == k]) for k in labels.argsort()}
+        by_code = incidence_by_group(to_status(event, event_of_interest), duration, codes)
+        curves = {labels[code]: by_code[code] for code in labels.argsort()}
         return cls(curves, event_of_interest=event_of_interest, note=note).plot(ax)
 
     @classmethod

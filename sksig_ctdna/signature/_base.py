@@ -5,18 +5,16 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import TransformerMixin
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._estimator import all_or_nothing
 from .._parameters import check_choice, check_flags, check_integer, check_positive
 from .._typing import Array, Floats
-from ..cohort._series_estimator import SeriesEstimator
 from ._iisignature import apply_to_paths, import_iisignature
 from ._kernel import run_program
+from ._log_scale import LogScaleTransformer
 from ._names import Namer
-from ._paths import learn_floors, on_log_scale, without_gaps
+from ._paths import without_gaps
 from ._program import Program
 
 MAX_DEPTH = 14
@@ -25,7 +23,7 @@ MAX_TERMS = 200_000
 MAX_CELLS = 500_000_000
 
 
-class PathTransformer(TransformerMixin, SeriesEstimator):
+class PathTransformer(LogScaleTransformer):
     """Turns each patient's draws into a path with time as its first channel, and the path into features."""
 
     depth: int
@@ -59,11 +57,6 @@ class PathTransformer(TransformerMixin, SeriesEstimator):
     def _names(self, namer: Namer, n_channels: int) -> list[str]:
         """Return the names of the features."""
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = bool(self.log)
-        return tags
-
     @all_or_nothing
     def fit(self, X: Any, y: Any = None) -> Self:
         """Note the markers, and learn the floor of the log scale if it is needed.
@@ -81,11 +74,8 @@ class PathTransformer(TransformerMixin, SeriesEstimator):
         check_choice("backend", self.backend, ("numba", "iisignature"))
         cohort = self._learn_input(X)
         self._checked_program()
-        self.floor_ = None if self.floor is None else self._given_floors()
-        if self.log:
-            cohort.require_non_negative("a transformer with log=True")
-            self.floor_ = learn_floors(cohort.draws) if self.floor_ is None else self.floor_
-        elif self.floor is not None:
+        self._learn_scale(cohort, None if self.floor is None else self._given_floors())
+        if self.floor is not None and not self.log:
             raise ValueError("floor belongs to the log scale. Pass log=True, or leave floor out.")
         return self
 
@@ -103,16 +93,13 @@ class PathTransformer(TransformerMixin, SeriesEstimator):
             panel gives a frame indexed by patient.
         """
         cohort, program = self._check_input(X), self._checked_program()
-        draws, n_features = cohort.draws, len(program.outputs)
-        if len(draws) * n_features > MAX_CELLS:
+        n_patients, n_features = len(cohort.draws), len(program.outputs)
+        if n_patients * n_features > MAX_CELLS:
             raise ValueError(
-                f"{len(draws):,} patients × {n_features:,} features is over the limit of {MAX_CELLS:,} values. "
+                f"{n_patients:,} patients × {n_features:,} features is over the limit of {MAX_CELLS:,} values. "
                 "Lower depth, or transform the patients in batches."
             )
-        if self.floor_ is not None:
-            cohort.require_non_negative("a transformer with log=True")
-            draws = on_log_scale(draws, self.floor_)
-        draws, unmeasured = without_gaps(draws)
+        draws, unmeasured = without_gaps(self._scaled(cohort))
         options = {"basepoint": self.basepoint, "scale_time": self.scale_time}
         if self.backend == "numba":
             features = run_program(program, draws, **options)

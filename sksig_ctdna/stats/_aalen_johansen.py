@@ -4,6 +4,7 @@ import numpy as np
 
 from .._compile import kernel
 from .._typing import Bools, Floats, Ints
+from ._gray_kernel import tie_factor
 
 
 @kernel
@@ -20,7 +21,7 @@ def aalen_johansen(at_risk: Floats, events: Floats, competing: Floats) -> tuple[
             incidence = min(incidence + weight * events[row], 1.0)
             slope = 1 / survival if survival else 0.0
             for count, own in ((events[row], 1.0), (competing[row], 0.0)):
-                mass = weight**2 * count * (1 - (count - 1) / (at_risk[row] - 1) if count > 1 else 1.0)
+                mass = weight**2 * count * tie_factor(count, at_risk[row])
                 intercept = own + incidence * slope
                 constant += mass * intercept**2
                 linear += mass * intercept * slope

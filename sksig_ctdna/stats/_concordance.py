@@ -1,17 +1,16 @@
 """Concordance under competing risks."""
 
-import warnings
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils import check_array
 
 from .._compile import kernel
 from .._parameters import check_flags, check_number
 from .._typing import Floats, Ints
 from ..cohort._outcome import read_outcome_of
-from ._risk_table import CENSORED, COMPETING, OF_INTEREST, RiskTable, just_before, to_status
+from ._risk_table import CENSORED, COMPETING, OF_INTEREST, RiskTable, to_status
+from ._undefined import undefined
 
 
 def concordance(
@@ -53,15 +52,14 @@ def concordance(
     status, ranks = to_status(event, event_of_interest), np.unique(risk, return_inverse=True)[1]
     weights = np.ones(len(status))
     if weighted:
-        table = RiskTable.of(status, duration)
-        weights = 1 / just_before(table.uncensored, 1)[table.row_of_patient]
+        weights = 1 / RiskTable.of(status, duration).uncensored_until_own_time
     order = np.argsort(duration)
     case_weights = np.where((status == OF_INTEREST) & (duration <= horizon), weights, 0)
     agreeing, compared = _count_pairs(duration[order], status[order], ranks[order], case_weights[order], weights[order])
     if not compared:
-        message = f"Concordance is undefined: no patient with event {event_of_interest} can be compared with another."
-        warnings.warn(message, UndefinedMetricWarning, stacklevel=2)
-        return np.nan
+        return undefined(
+            f"Concordance is undefined: no patient with event {event_of_interest} can be compared with another."
+        )
     return agreeing / compared
 
 

@@ -125,10 +125,14 @@ class SortedSample:
             order, offsets = order[np.argsort(strata[order], kind="stable")], to_offsets(np.bincount(strata))
         return cls(order, duration[order], status[order], offsets)
 
+    def scores(self, groupings: Any, n_groups: int, rho: float = 0.0) -> tuple[Floats, Floats]:
+        """Return the scores of all groups but the last, and their covariance, for each row of group codes."""
+        groups = np.ascontiguousarray(groupings.astype(np.uint8, copy=False).take(self.order, axis=1))
+        return gray_scores(self.duration, self.status, groups, self.strata_offsets, n_groups, rho)
+
     def statistics(self, groupings: Any, n_groups: int, rho: float = 0.0) -> Floats:
         """Return Gray's statistic for each row of group codes, and NaN where it does not exist."""
-        groups = np.ascontiguousarray(groupings.astype(np.uint8, copy=False).take(self.order, axis=1))
-        scores, covariances = gray_scores(self.duration, self.status, groups, self.strata_offsets, n_groups, rho)
+        scores, covariances = self.scores(groupings, n_groups, rho)
         if n_groups == 2:
             variances = covariances[:, 0]
         else:

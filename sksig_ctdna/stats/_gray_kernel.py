@@ -70,7 +70,7 @@ def _add_stratum(duration: Floats, status: Ints, group: Ints, rho: float, score:
                         contrast = _times(weight, size[j] * ((j == k) - size[k] / total_size))
                         past[k, j] += contrast * hazard
                         term[j] = contrast - (1 - lean) * past[k, j]
-                    mass = _ties(all_events, total_size * survival[k]) * jump / size[k]
+                    mass = tie_factor(all_events, total_size * survival[k]) * jump / size[k]
                     _gather(mass, term, 1 - lean, k, covariance, cross, square)
                     if k < n_scores:
                         expected = _ratio(all_events * size[k] * (1 - incidence[k]), total_exposed)
@@ -78,7 +78,7 @@ def _add_stratum(duration: Floats, status: Ints, group: Ints, rho: float, score:
                 if competing[k]:
                     for j in range(n_scores):
                         term[j] = -lean * past[k, j]
-                    mass = _ties(competing[k], at_risk[k]) * competing[k] / size[k] ** 2
+                    mass = tie_factor(competing[k], at_risk[k]) * competing[k] / size[k] ** 2
                     _gather(mass, term, lean, k, covariance, cross, square)
                 incidence[k] += events[k] / size[k]
                 survival[k], events[k], competing[k] = after, 0, 0
@@ -114,5 +114,6 @@ def _times(weight: float, value: float) -> float:
 
 
 @kernel
-def _ties(count: float, at_risk: float) -> float:
+def tie_factor(count: float, at_risk: float) -> float:
+    """Return what tied events shrink a variance by."""
     return 1 - _ratio(count - 1, at_risk - 1) if count > 1 else 1.0

@@ -79,3 +79,8 @@ def incidence_of(status: Ints, duration: Floats) -> CumulativeIncidence:
     return CumulativeIncidence(
         table.times, *aalen_johansen(table.at_risk, table.events, table.competing), table.at_risk
     )
+
+
+def incidence_by_group(status: Ints, duration: Floats, groups: Ints) -> list[CumulativeIncidence]:
+    """Estimate a curve for each group that has patients, from the lowest code up."""
+    return [incidence_of(status[groups == group], duration[groups == group]) for group in np.unique(groups)]

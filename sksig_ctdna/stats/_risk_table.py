@@ -47,6 +47,11 @@ class RiskTable:
         """The Kaplan-Meier estimate of staying in follow-up. At a tie, events come before censoring."""
         return np.cumprod(1 - divide(self.censored, self.at_risk - self.events - self.competing))
 
+    @property
+    def uncensored_until_own_time(self) -> Floats:
+        """By patient: the chance of staying in follow-up until just before their time."""
+        return just_before(self.uncensored, 1)[self.row_of_patient]
+
 
 def just_before(values: Floats, first: float) -> Floats:
     """Shift a step function's values to the moment before each step."""

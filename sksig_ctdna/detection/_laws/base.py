@@ -24,6 +24,8 @@ class NullLaw(ABC):
     """Each method gets the draws of the markers that the coefficients read, for patients who have enough."""
 
     name: ClassVar[str]
+    #: Whether a coefficient that is large for falling paths too counts only where the level has risen.
+    ignores_falls: ClassVar[bool] = True
 
     def check(self, cohort: Cohort) -> None:
         """Refuse values that the law cannot describe."""

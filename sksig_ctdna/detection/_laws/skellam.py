@@ -24,6 +24,7 @@ class SkellamLaw(NullLaw):
     """Each coefficient is taken for a difference of two Poisson counts. Exposure is ignored, as in the paper."""
 
     name: ClassVar[str] = "skellam"
+    ignores_falls: ClassVar[bool] = False
 
     def check(self, cohort: Cohort) -> None:
         super().check(cohort)

@@ -91,6 +91,12 @@ def solve(model: NoiseModel, ratio: Callable[[float], float]) -> float:
     return float(np.exp(brentq(lambda log: np.log(ratio(np.exp(log))), low, high, xtol=1e-3)))
 
 
+def rows_followed_by(draws: Draws, n_draws: int) -> Ints:
+    """Return the rows after which the patient has at least so many more draws."""
+    return np.flatnonzero(draws.ranks + n_draws < draws.lengths[draws.owners])
+
+
 def pairs_at(draws: Draws, rows: Ints) -> Draws:
+    """Return each of these rows with the next one, as a block of its own."""
     singles = replace(draws, offsets=np.arange(len(draws.times) + 1)).take((rows[:, None] + np.arange(2)).ravel())
     return replace(singles, offsets=singles.offsets[::2])

@@ -8,7 +8,7 @@ from scipy.special import ndtr, owens_t
 from scipy.stats import binom, poisson
 
 from ...cohort._draws import Draws
-from .model import NoiseModel, pairs_at, pearson_of, solve
+from .model import NoiseModel, pairs_at, pearson_of, rows_followed_by, solve
 from .steady import telling
 
 # How rarely a model that fits is taken for one that does not.
@@ -22,7 +22,7 @@ def covering_excursions(model: NoiseModel, draws: Draws, parameter: float, alpha
     A draw above or below both its neighbours is noise, whether the level is steady, rising or falling.
     Return the parameter for a single test, and that for monitoring, which meets rarer outliers too.
     """
-    levels, rows = draws.levels[:, 0], np.flatnonzero(draws.ranks + 2 < draws.lengths[draws.owners])
+    levels, rows = draws.levels[:, 0], rows_followed_by(draws, 2)
     turns = np.sign(levels[rows + 1] - levels[rows]) * np.sign(levels[rows + 2] - levels[rows + 1])
     n_chances, rows = np.count_nonzero(turns <= 0), rows[turns < 0]  # a trend hides excursions, so it is no chance
     pearson = cache(pearson_of(model, pairs_at(draws, np.append(rows, rows + 1))))
@@ -52,7 +52,7 @@ def _excursion_quantile(share: float) -> float:
 def has_dropouts(draws: Draws, dispersion: float) -> bool:
     """Whether zeros between two positive counts are far commoner than a negative-binomial law allows."""
     draws = telling(draws)
-    levels, rows = draws.levels[:, 0], np.flatnonzero(draws.ranks + 2 < draws.lengths[draws.owners])
+    levels, rows = draws.levels[:, 0], rows_followed_by(draws, 2)
     means = np.minimum(levels[rows], levels[rows + 2]) * draws.exposure_or_ones[rows + 1, 0]
     rows, means = rows[means > 0], means[means > 0]
     expected = np.exp(-np.log1p(dispersion * means) / dispersion if dispersion else -means).sum()

@@ -8,7 +8,7 @@ from scipy.stats import norm
 
 from ..._typing import Ints
 from ...cohort._draws import Draws
-from .model import MIN_DEGREES, NoiseModel, fit_blocks, pairs_at, pearson_of, solve
+from .model import MIN_DEGREES, NoiseModel, fit_blocks, pairs_at, pearson_of, rows_followed_by, solve
 
 # More patients than this would not change the estimate.
 _MAX_PATIENTS = 5_000
@@ -78,6 +78,6 @@ def fit_on_all_steps(model: NoiseModel, draws: Draws) -> float | None:
 def _pairs(draws: Draws, followers: int) -> tuple[Draws, Ints]:
     """Return the pairs of consecutive draws that are not both zero and have so many draws after them."""
     values = draws.values[:, 0]
-    rows = np.flatnonzero(draws.ranks + 1 + followers < draws.lengths[draws.owners])
+    rows = rows_followed_by(draws, 1 + followers)
     rows = rows[values[rows] + values[rows + 1] > 0]
     return pairs_at(draws, rows), rows

@@ -1,0 +1,35 @@
+"""The base of every transformer that can work on the log scale."""
+
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+
+from .._typing import Floats
+from ..cohort._conversion import Cohort
+from ..cohort._draws import Draws
+from ..cohort._series_estimator import SeriesEstimator
+from ._paths import learn_floors, on_log_scale
+
+_NEEDS_NON_NEGATIVE = "a transformer with log=True"
+
+
+class LogScaleTransformer(TransformerMixin, SeriesEstimator):
+    """With `log`, learns a floor for each marker in `fit` and reads later levels against it."""
+
+    log: bool
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = bool(self.log)
+        return tags
+
+    def _learn_scale(self, cohort: Cohort, given_floors: Floats | None = None) -> None:
+        self.floor_ = None
+        if self.log:
+            cohort.require_non_negative(_NEEDS_NON_NEGATIVE)
+            self.floor_ = learn_floors(cohort.draws) if given_floors is None else given_floors
+
+    def _scaled(self, cohort: Cohort) -> Draws:
+        if self.floor_ is None:
+            return cohort.draws
+        cohort.require_non_negative(_NEEDS_NON_NEGATIVE)
+        return on_log_scale(cohort.draws, self.floor_)
