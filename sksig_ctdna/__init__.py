@@ -5,8 +5,10 @@ from importlib.metadata import version
 from types import ModuleType
 
 from . import cohort, detection, patterns, signature, stats
+from .cohort import *  # noqa: F403
 from .cohort import as_trajectories, join_patients, landmark, to_long, to_outcome, to_trajectories
 from .detection import EvidenceTransformer, SkellamNullDetector, detection_power, draws_needed
+from .dynamic import *  # noqa: F403
 from .patterns import PatternRiskGrouper
 from .signature import LevyAreaTransformer, LogSignatureTransformer, SignatureTransformer
 

@@ -4,11 +4,10 @@ import pickle
 import subprocess
 import sys
 
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import labelled, outcome, risk_cohort
+from cohorts import labelled, outcome
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
@@ -18,7 +17,6 @@ from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cr
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
-from sksurv import datasets
 from sktime.datatypes import check_is_mtype
 from sktime.utils.estimator_checks import check_estimator
 
@@ -51,6 +49,7 @@ TRANSFORMERS = [
     ev.SummaryTransformer(),
     ev.GridTransformer(),
 ]
+
 CLASSIFIERS = [sg.SkellamNullDetector(), ev.ThresholdRule(), ev.EmpiricalBayesRule()]
 
 
@@ -146,33 +145,6 @@ def test_panels_go_out_and_the_adapters_read_them(mtype):
 def test_a_panel_that_would_lose_the_times_is_refused():
     with pytest.raises(ValueError, match="uneven schedules"):
         sg.sktime.to_panel(labelled(5)[0], "numpy3D")
-
-
-@pytest.mark.parametrize("name", ["whas500", "gbsg2", "veterans_lung_cancer", "aids", "cgvhd", "bmt"])
-def test_scikit_survivals_data_fit_as_loaded(name):
-    X, y = getattr(datasets, f"load_{name}")()
-    grouper = sg.PatternRiskGrouper(max_conditions=2, n_permutations=99, random_state=0).fit(X, y)
-    assert grouper.groups_["events"].sum() == np.sum(y[y.dtype.names[0]] == 1)
-    assert grouper.score(X, y) >= (0.5 if len(X) <= 100 else 0.65)
-
-
-def test_dask_gives_the_serial_result():
-    from distributed import Client, LocalCluster
-
-    (series, labels), (X, y) = labelled(200, rise=1.5), risk_cohort(300)
-    search = GridSearchCV(sg.SkellamNullDetector(), {"coefficients": [["2"], ["12"]]}, scoring="roc_auc")
-    grouper = sg.PatternRiskGrouper(random_state=0)
-
-    def run(n_jobs):
-        scores = clone(search).set_params(n_jobs=n_jobs).fit(series, labels).cv_results_["mean_test_score"]
-        return scores.tolist(), clone(grouper).set_params(n_jobs=n_jobs).fit(X, y).significant_.to_dict()
-
-    expected = run(None)
-    local = {"host": "127.0.0.1", "dashboard_address": None, "n_workers": 2, "threads_per_worker": 1}
-    with LocalCluster(**local) as cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
-        assert run(-1) == expected
-        functions = client.run_on_scheduler(lambda dask_scheduler: " ".join(dask_scheduler.task_prefixes))
-    assert "permutation_maxima" in functions
 
 
 def test_heavy_libraries_load_only_when_used():

@@ -10,7 +10,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray, ExtensionDtype, register_extension_dtype, take
 from pandas.api.indexers import check_array_indexer
 
-from .._typing import Array, Bools
+from .._core.types import Array, Bools
 from ._draws import Draws, concatenate
 
 _NO_DRAWS = Draws(np.zeros(2, np.int64), np.empty(0), np.empty((0, 1)), ("value",))

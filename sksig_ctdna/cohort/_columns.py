@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from .._typing import Bools, Floats, Ints
+from .._core.types import Bools, Floats, Ints
 
 #: Says whose a row is, given its position: "patient 'A7'".
 Owner = Callable[[int], str]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from .._typing import Array, Floats
+from .._core.types import Array, Floats
 from ._array import Trajectory, TrajectoryArray, TrajectoryDtype, to_series, trajectory_columns
 from ._columns import owner_in, read_ids, read_numbers, read_times, refuse, show_some
 from ._draws import Draws

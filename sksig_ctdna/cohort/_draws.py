@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .._typing import Array, Bools, Floats, Ints
+from .._core.types import Array, Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from .._parameters import check_choice
+from .._core.parameters import check_choice
 from ._array import TrajectoryDtype
 from ._columns import read_ids, show_some
 

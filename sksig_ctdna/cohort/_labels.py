@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
-from .._typing import Array, Bools
+from .._core.types import Array, Bools
 from ._columns import owner_in, refuse, show_some
 from ._conversion import Cohort
 from ._outcome import check_same_length, check_same_patients, index_of, is_outcome

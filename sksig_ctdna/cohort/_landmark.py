@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._parameters import check_integer, check_number
-from .._typing import Array
+from .._core.parameters import check_integer, check_number
+from .._core.types import Array
 from ._array import TrajectoryArray, trajectory_columns
 from ._columns import show_some
 from ._conversion import as_trajectories

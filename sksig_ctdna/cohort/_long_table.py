@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._typing import Floats, Ints
+from .._core.types import Floats, Ints
 from ._array import TrajectoryDtype, to_series
 from ._columns import Owner, read_ids, read_numbers, read_times, refuse, show, show_some
 from ._draws import Draws, to_offsets

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._typing import Array, Floats, Ints
+from .._core.types import Array, Floats, Ints
 from ._columns import owner_in, read_numbers, read_times, refuse, show
 
 OUTCOME = np.dtype([("event", np.int64), ("duration", np.float64)])

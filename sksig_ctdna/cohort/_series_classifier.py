@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
-from .._typing import Array, Floats
+from .._core.types import Array, Floats
 from ._labels import Classes
 from ._outcome import check_same_patients, index_of
 from ._series_estimator import SeriesEstimator

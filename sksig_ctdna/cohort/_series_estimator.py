@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._typing import Floats
+from .._core.types import Floats
 from ._columns import show_some
 from ._conversion import UNNAMED, Cohort, to_cohort
 

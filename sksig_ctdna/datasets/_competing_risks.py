@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._parameters import check_flags, check_integer, check_positive, make_rng
-from .._typing import Seed
+from .._core.parameters import check_flags, check_integer, check_positive, make_rng
+from .._core.types import Seed
 from ..cohort import to_outcome
 
 # Per year, in the low-risk group.

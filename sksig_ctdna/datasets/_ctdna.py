@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._parameters import check_flags, check_integer, check_number, check_positive, make_rng
-from .._typing import Array, Floats, Ints, Seed
-from ..cohort import to_outcome
-from ..cohort._array import to_series
-from ..cohort._draws import Draws
+from .._core.parameters import check_flags, check_integer, check_number, check_positive, make_rng
+from .._core.types import Array, Floats, Ints, Seed
+from ..cohort import Draws, to_outcome, to_series
 from ._shedding import MAX_CELLS, Shedding
 
 KINDS = ("benign", "benign then malignant", "malignant")

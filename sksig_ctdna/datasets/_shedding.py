@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._typing import Floats, Ints
+from .._core.types import Floats, Ints
 
 #: About ten kilograms. Growth stops here, which also keeps every count exact in a float.
 MAX_CELLS = 1e13

@@ -10,14 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from .._compile import kernel
-from .._typing import Array, Bools, Floats, Ints
-from ..cohort._draws import Draws
-from ..signature._base import check_size
-from ..signature._kernel import run_program
-from ..signature._paths import without_gaps
-from ..signature._program import Program, polynomial_program
-from ..signature._words import Polynomial, Word, levy_area
+from .._core.compilation import kernel
+from .._core.types import Array, Bools, Floats, Ints
+from ..cohort import Draws
+from ..signature import Polynomial, Program, Word, check_size, levy_area, polynomial_program, run_program, without_gaps
 
 LEVY = "levy"
 

@@ -7,13 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Tags
 
-from .._estimator import all_or_nothing
-from .._parameters import check_choice, check_flags, check_integer, check_number, check_probability, make_rng
-from .._typing import Floats, Seed
-from ..cohort._conversion import Cohort
-from ..cohort._labels import Classes, read_labels_of
-from ..cohort._series_classifier import SeriesClassifier
-from ..stats._corrections import CORRECTIONS, adjust
+from .._core.estimator import all_or_nothing
+from .._core.parameters import check_choice, check_flags, check_integer, check_number, check_probability, make_rng
+from .._core.types import Floats, Seed
+from ..cohort import Classes, Cohort, SeriesClassifier, read_labels_of
+from ..stats import CORRECTIONS, adjust
 from ._coefficients import parse_coefficients
 from ._law_choice import LAWS, LawChoice
 from ._laws.base import require_counts

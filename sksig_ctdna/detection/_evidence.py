@@ -7,9 +7,9 @@ from sklearn.base import TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._estimator import all_or_nothing
-from .._typing import Array
-from ..cohort._series_estimator import SeriesEstimator
+from .._core.estimator import all_or_nothing
+from .._core.types import Array
+from ..cohort import SeriesEstimator
 from ._detector import SkellamNullDetector
 
 

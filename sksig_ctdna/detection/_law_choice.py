@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.stats import binom
 
-from .._typing import Bools
-from ..cohort._columns import show_some
-from ..cohort._draws import Draws
-from ..signature._paths import learn_floors, on_log_scale
+from .._core.types import Bools
+from ..cohort import Draws, show_some
+from ..signature import learn_floors, on_log_scale
 from ._coefficients import Coefficients
 from ._laws.base import NullLaw, are_counts
 from ._laws.conditional import ConditionalLaw

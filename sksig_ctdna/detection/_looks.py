@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._typing import Ints
-from ..cohort._draws import Draws
+from .._core.types import Ints
+from ..cohort import Draws
 
 
 def looks(draws: Draws, basepoint: bool) -> Iterator[tuple[int, Ints, Draws]]:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._typing import Bools, Ints
-from ..cohort._draws import Draws
+from .._core.types import Bools, Ints
+from ..cohort import Draws
 from ._looks import looks
 from ._testing import RiseTest
 

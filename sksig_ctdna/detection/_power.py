@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from .._parameters import check_integer, check_number, check_positive, check_probability, make_rng
-from .._typing import Seed
+from .._core.parameters import check_integer, check_number, check_positive, check_probability, make_rng
+from .._core.types import Seed
 from ._detector import SkellamNullDetector
 
 MAX_DRAWS = 200

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._typing import Bools, Floats
-from ..cohort._draws import Draws
-from ..stats._corrections import smallest_adjusted
+from .._core.types import Bools, Floats
+from ..cohort import Draws
+from ..stats import smallest_adjusted
 from ._coefficients import Coefficients
 from ._laws.base import NullLaw
 

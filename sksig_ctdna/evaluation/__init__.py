@@ -1,15 +1,31 @@
 """Metrics, folds, baselines, and a fair comparison between them."""
 
 from ..stats import concordance
-from ._baselines import detection_baselines, risk_baselines
-from ._cause_specific import CauseSpecificModel
-from ._compare import Comparison, compare
-from ._metrics import brier_score, integrated_brier_score, lead_time, sensitivity_at_specificity
-from ._rules import EmpiricalBayesRule, ThresholdRule
-from ._scorers import brier_scorer, concordance_scorer, lead_time_scorer, sensitivity_scorer
+from ._compare import Comparison, compare, format_interval as format_interval
 from ._splitter import EventStratifiedKFold
-from ._summaries import GridTransformer, SummaryTransformer
-from ._time_series_forest import TimeSeriesForest
+from ._surveillance import *  # noqa: F403
+from .baselines import (
+    CauseSpecificModel,
+    EmpiricalBayesRule,
+    GridTransformer,
+    SummaryTransformer,
+    ThresholdRule,
+    TimeSeriesForest,
+    detection_baselines,
+    risk_baselines,
+)
+from .metrics import (
+    brier_score,
+    brier_scorer,
+    concordance_scorer,
+    final_step as final_step,
+    integrated_brier_score,
+    lead_time,
+    lead_time_scorer,
+    own_setting as own_setting,
+    sensitivity_at_specificity,
+    sensitivity_scorer,
+)
 
 __all__ = [
     "CauseSpecificModel",

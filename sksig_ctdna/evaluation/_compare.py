@@ -15,13 +15,19 @@ from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.model_selection import RepeatedStratifiedKFold, check_cv
 from sklearn.utils.parallel import Parallel, delayed
 
-from .._parameters import check_integer, check_probability, make_rng
-from .._typing import Floats, Ints, Seed
-from ..cohort._columns import show_some
-from ..cohort._conversion import as_trajectories
-from ..cohort._labels import read_labels
-from ..cohort._outcome import check_same_length, check_same_patients, index_of, is_outcome
-from ._scorers import (
+from .._core.parameters import check_integer, check_probability, make_rng
+from .._core.types import Floats, Ints, Seed
+from ..cohort import (
+    as_trajectories,
+    check_same_length,
+    check_same_patients,
+    index_of,
+    is_outcome,
+    read_labels,
+    show_some,
+)
+from ._splitter import EventStratifiedKFold
+from .metrics import (
     Scorer,
     brier_scorer,
     concordance_scorer,
@@ -30,7 +36,6 @@ from ._scorers import (
     own_setting,
     sensitivity_scorer,
 )
-from ._splitter import EventStratifiedKFold
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from .._parameters import check_integer, make_rng
-from .._typing import Ints, Seed
-from ..cohort._outcome import read_outcome_of
+from .._core.parameters import check_integer, make_rng
+from .._core.types import Ints, Seed
+from ..cohort import read_outcome_of
 
 
 class EventStratifiedKFold(BaseCrossValidator):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._compile import inlined
-from .._typing import Bits, Bools, Ints
+from .._core.compilation import inlined
+from .._core.types import Bits, Bools, Ints
 
 _ONES, _PAIRS, _NIBBLES, _BYTES = (np.uint64(2**64 // divisor) for divisor in (3, 5, 17, 255))
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._parameters import check_integer
-from .._typing import Floats
+from .._core.parameters import check_integer
+from .._core.types import Floats
 from ._bits import unpack
 from ._close_by_one import close_by_one
 from ._features import Feature, as_table, read_features

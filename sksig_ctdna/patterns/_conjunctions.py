@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._compile import inlined, kernel
-from .._typing import Bits, Ints
+from .._core.compilation import inlined, kernel
+from .._core.types import Bits, Ints
 from ._bits import popcount
 from ._scaling import Scaling
 

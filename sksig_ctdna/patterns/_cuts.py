@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._typing import Floats, Ints
+from .._core.types import Floats, Ints
 
 
 def best_cuts(totals: Ints, observed: Floats, expected: Floats, n_groups: int, min_size: int) -> Ints | None:

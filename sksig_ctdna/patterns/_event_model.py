@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from .._typing import Array, Floats
+from .._core.types import Array, Floats
 from ._features import Feature
 from ._sample import Sample
 

@@ -7,7 +7,7 @@ from math import comb
 
 import numpy as np
 
-from .._typing import Bits, Floats, Ints
+from .._core.types import Bits, Floats, Ints
 from ._bits import sizes
 from ._close_by_one import close_by_one, close_on, tightest_conditions
 from ._conjunctions import extents_of, short_conjunctions

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from .._typing import Floats
-from ..cohort._array import Trajectory
-from ..cohort._columns import Owner, owner_in, parse_numbers, read_numbers, show, show_some
+from .._core.types import Floats
+from ..cohort import Owner, Trajectory, owner_in, parse_numbers, read_numbers, show, show_some
 
 MAX_CATEGORIES = 50
 # This many different numbers make a measurement, even in a text or categorical column.

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._typing import Floats
-from ..stats._corrections import adjust
-from ..stats._risk_table import OF_INTEREST
+from .._core.types import Floats
+from ..stats import OF_INTEREST, adjust
 from ._bits import pack
 from ._family import Family, search
 from ._features import Feature

@@ -7,10 +7,8 @@ computed within blocks, and each block's own score is then shared among its pati
 
 import numpy as np
 
-from .._typing import Bools, Floats, Ints
-from ..stats._gray import SortedSample
-from ..stats._gray_residuals import gray_residuals
-from ..stats._risk_table import CENSORED, COMPETING
+from .._core.types import Bools, Floats, Ints
+from ..stats import CENSORED, COMPETING, SortedSample, gray_residuals
 from ._features import MAX_CATEGORIES
 
 _MAX_BLOCKS = 12

@@ -8,15 +8,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._estimator import all_or_nothing
-from .._parameters import make_rng
-from .._typing import Floats, Ints, Seed
-from ..cohort._columns import show_some
-from ..cohort._outcome import check_same_patients, index_of, read_outcome_of
-from ..stats._concordance import concordance
-from ..stats._gray import read_groups
-from ..stats._incidence import incidence_by_group
-from ..stats._risk_table import to_status
+from .._core.estimator import all_or_nothing
+from .._core.parameters import make_rng
+from .._core.types import Floats, Ints, Seed
+from ..cohort import check_same_patients, index_of, read_outcome_of, show_some
+from ..stats import concordance, incidence_by_group, read_groups, to_status
 from ._features import as_table, read_features, require_columns
 from ._fitting import Fit, fit_groups
 from ._index import default_horizon

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._typing import Floats, Ints
-from ..stats._incidence import incidence_by_group
-from ..stats._risk_table import OF_INTEREST
+from .._core.types import Floats, Ints
+from ..stats import OF_INTEREST, incidence_by_group
 from ._cuts import best_cuts
 from ._family import Family
 from ._features import Feature

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._typing import Floats, Ints
+from .._core.types import Floats, Ints
 from ._family import Family
 from ._sample import Sample
 from ._set_sums import permutation_maxima, set_sums, statistics_of

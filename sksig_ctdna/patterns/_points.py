@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._typing import Floats, Ints
+from .._core.types import Floats, Ints
 from ._bits import unpack
 from ._event_model import EventModel, fit_events, fit_smooth
 from ._family import Family

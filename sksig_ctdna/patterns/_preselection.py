@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import entr
 
-from .._typing import Bits, Bools, Floats, Ints
-from ..stats._aalen_johansen import final_differences
-from ..stats._risk_table import CENSORED, divide
+from .._core.types import Bits, Bools, Floats, Ints
+from ..stats import CENSORED, divide, final_differences
 from ._bits import sizes, unpack
 from ._family import Family
 from ._sample import Sample

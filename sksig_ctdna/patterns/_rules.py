@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .._typing import Bools, Floats
+from .._core.types import Bools, Floats
 from ._features import Feature
 from ._scaling import Condition, Relation
 

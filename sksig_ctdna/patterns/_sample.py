@@ -6,9 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from .._typing import Bools, Floats, Ints
-from ..stats._gray import SortedSample
-from ..stats._risk_table import OF_INTEREST
+from .._core.types import Bools, Floats, Ints
+from ..stats import OF_INTEREST, SortedSample
 from ._follow_up import residuals_given_follow_up
 
 

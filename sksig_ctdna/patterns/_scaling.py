@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._typing import Bits, Bools, Floats, Ints
-from ..cohort._draws import to_offsets
+from .._core.types import Bits, Bools, Floats, Ints
+from ..cohort import to_offsets
 from ._bits import pack
 from ._features import Feature
 

@@ -5,8 +5,8 @@ Neighbouring descriptions differ by few patients, so each sum is reached from th
 
 import numpy as np
 
-from .._compile import inlined, kernel
-from .._typing import Array, Bits, Floats, Ints
+from .._core.compilation import inlined, kernel
+from .._core.types import Array, Bits, Floats, Ints
 from ._bits import popcount
 
 #: In events. Added to every variance, it keeps a set with almost no information from standing out by chance.

@@ -8,9 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._parameters import check_choice, check_flags, check_integer, check_number, check_probability
-from .._typing import Floats
-from ..stats._corrections import CORRECTIONS
+from .._core.parameters import check_choice, check_flags, check_integer, check_number, check_probability
+from .._core.types import Floats
+from ..stats import CORRECTIONS
 from ._features import Feature
 from ._preselection import MEASURES
 from ._workers import Workers

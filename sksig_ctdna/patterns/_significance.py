@@ -7,10 +7,9 @@ from typing import Self
 import numpy as np
 from scipy.special import log_ndtr
 
-from .._compile import kernel
-from .._typing import Bits, Bools, Floats, Ints
-from ..stats._corrections import adjust
-from ..stats._gray import SortedSample
+from .._core.compilation import kernel
+from .._core.types import Bits, Bools, Floats, Ints
+from ..stats import SortedSample, adjust
 from ._bits import unpack
 from ._family import Family
 from ._permutation import permutation_law

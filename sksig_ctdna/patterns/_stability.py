@@ -8,9 +8,9 @@ from sklearn.base import clone
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
 
-from .._parameters import check_integer, check_number, make_rng
-from .._typing import Array, Bools, Floats, Ints, Seed
-from ..cohort._outcome import read_outcome_of, to_outcome
+from .._core.parameters import check_integer, check_number, make_rng
+from .._core.types import Array, Bools, Floats, Ints, Seed
+from ..cohort import read_outcome_of, to_outcome
 from ._features import as_table
 from ._grouper import PatternRiskGrouper
 

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from .._typing import Bools, Ints
-from ..stats._incidence import incidence_of
-from ..stats._risk_table import COMPETING, OF_INTEREST
+from .._core.types import Bools, Ints
+from ..stats import COMPETING, OF_INTEREST, incidence_of
 from ._features import Feature
 from ._rules import Rule, fired
 from ._sample import Sample

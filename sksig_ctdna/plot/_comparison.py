@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from .._parameters import check_flags
-from ..evaluation import Comparison
-from ..evaluation._compare import format_interval
+from .._core.parameters import check_flags
+from ..evaluation import Comparison, format_interval
 from ._display import BLUE, GREY, Display, choose, plain
 
 

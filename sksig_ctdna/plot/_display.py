@@ -6,7 +6,7 @@ from typing import Any, Self
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
-from ..cohort._columns import show_some
+from ..cohort import show_some
 
 #: Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, ORANGE, RED, GREEN, PURPLE, SKY, GREY = (

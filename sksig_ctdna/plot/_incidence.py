@@ -8,12 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..cohort._outcome import check_same_patients, index_of, read_outcome
-from ..evaluation._scorers import own_setting
-from ..stats import CumulativeIncidence
-from ..stats._gray import read_groups
-from ..stats._incidence import incidence_by_group
-from ..stats._risk_table import to_status
+from ..cohort import check_same_patients, index_of, read_outcome
+from ..evaluation import own_setting
+from ..stats import CumulativeIncidence, incidence_by_group, read_groups, to_status
 from ._display import DASHES, SERIES, Display, plain
 
 MAX_GROUPS = 12

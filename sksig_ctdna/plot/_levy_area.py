@@ -5,9 +5,8 @@ from typing import Any, Self
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._typing import Floats
-from ..signature import LevyAreaTransformer
-from ..signature._paths import on_log_scale, without_gaps
+from .._core.types import Floats
+from ..signature import LevyAreaTransformer, on_log_scale, without_gaps
 from ._display import BLUE, GREY, ORANGE, Display, choose, plain
 
 

@@ -5,10 +5,10 @@ from typing import Any, Self
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._parameters import make_rng
-from .._typing import Floats, Seed
+from .._core.parameters import make_rng
+from .._core.types import Floats, Seed
 from ..detection import SkellamNullDetector
-from ..evaluation._scorers import final_step
+from ..evaluation import final_step
 from ._display import BLUE, RED, Display, choose, plain
 
 _NULL_DRAWS = 50_000

@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from .._parameters import check_integer
+from .._core.parameters import check_integer
 from ..cohort import as_trajectories
 from ..detection import SkellamNullDetector
-from ..evaluation._scorers import final_step
+from ..evaluation import final_step
 from ._display import BLUE, GREY, RED, Display, choose, plain
 
 _STYLES: dict[str, tuple[str, Any, float]] = {

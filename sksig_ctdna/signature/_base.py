@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .._estimator import all_or_nothing
-from .._parameters import check_choice, check_flags, check_integer, check_positive
-from .._typing import Array, Floats
+from .._core.estimator import all_or_nothing
+from .._core.parameters import check_choice, check_flags, check_integer, check_positive
+from .._core.types import Array, Floats
 from ._iisignature import apply_to_paths, import_iisignature
 from ._kernel import run_program
 from ._log_scale import LogScaleTransformer

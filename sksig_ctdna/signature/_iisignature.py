@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .._typing import Floats
-from ..cohort._draws import Draws
+from .._core.types import Floats
+from ..cohort import Draws
 
 
 def import_iisignature() -> Any:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._compile import inlined, kernel
-from .._typing import Floats, Ints
-from ..cohort._draws import Draws
+from .._core.compilation import inlined, kernel
+from .._core.types import Floats, Ints
+from ..cohort import Draws
 from ._lanes import LANES, aligned_rows, multiply_add
 from ._program import Program
 

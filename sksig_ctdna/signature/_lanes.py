@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from .._typing import Floats
+from .._core.types import Floats
 
 LANES = 32
 _ROW_BYTES = 8 * LANES

@@ -3,10 +3,8 @@
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
-from .._typing import Floats
-from ..cohort._conversion import Cohort
-from ..cohort._draws import Draws
-from ..cohort._series_estimator import SeriesEstimator
+from .._core.types import Floats
+from ..cohort import Cohort, Draws, SeriesEstimator
 from ._paths import learn_floors, on_log_scale
 
 _NEEDS_NON_NEGATIVE = "a transformer with log=True"

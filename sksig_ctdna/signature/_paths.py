@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._compile import kernel
-from .._typing import Bools, Floats, Ints
-from ..cohort._draws import Draws
+from .._core.compilation import kernel
+from .._core.types import Bools, Floats, Ints
+from ..cohort import Draws
 
 _FLOOR_QUANTILES = 0.05, 0.5
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._typing import Bools, Floats, Ints
+from .._core.types import Bools, Floats, Ints
 from ._words import Polynomial, Word, all_words, is_lyndon, lie_bracket, lyndon_words, shuffle
 
 Instruction = tuple[int, int, int, int]

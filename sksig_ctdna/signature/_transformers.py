@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._typing import Floats
+from .._core.types import Floats
 from ._base import PathTransformer
 from ._names import Namer
 from ._program import Program, log_signature_program, polynomial_program, signature_program

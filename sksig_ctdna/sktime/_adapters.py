@@ -8,9 +8,8 @@ from sklearn.base import clone
 from sktime.classification.base import BaseClassifier
 from sktime.transformations.base import BaseTransformer
 
-from .._typing import Array
-from ..cohort import as_trajectories
-from ..cohort._outcome import check_same_patients
+from .._core.types import Array
+from ..cohort import as_trajectories, check_same_patients
 from ..detection import SkellamNullDetector
 from ..signature import LogSignatureTransformer, SignatureTransformer
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._parameters import check_choice
-from ..cohort._conversion import to_cohort
+from .._core.parameters import check_choice
+from ..cohort import to_cohort
 
 
 def to_panel(X: Any, mtype: str = "pd-multiindex") -> Any:

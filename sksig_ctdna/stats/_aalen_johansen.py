@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._compile import kernel
-from .._typing import Bools, Floats, Ints
+from .._core.compilation import kernel
+from .._core.types import Bools, Floats, Ints
 from ._gray_kernel import tie_factor
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
-from .._compile import kernel
-from .._parameters import check_flags, check_number
-from .._typing import Floats, Ints
-from ..cohort._outcome import read_outcome_of
+from .._core.compilation import kernel
+from .._core.parameters import check_flags, check_number
+from .._core.types import Floats, Ints
+from ..cohort import read_outcome_of
 from ._risk_table import CENSORED, COMPETING, OF_INTEREST, RiskTable, to_status
 from ._undefined import undefined
 

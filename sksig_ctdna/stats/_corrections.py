@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._typing import Floats
+from .._core.types import Floats
 
 CORRECTIONS = ("bh", "by", "holm", "bonferroni")
 

@@ -7,11 +7,19 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from .._parameters import check_number
-from .._typing import Floats, Ints
-from ..cohort._columns import owner_in, read_ids, refuse, show_some
-from ..cohort._draws import to_offsets
-from ..cohort._outcome import check_same_length, check_same_patients, index_of, read_outcome
+from .._core.parameters import check_number
+from .._core.types import Floats, Ints
+from ..cohort import (
+    check_same_length,
+    check_same_patients,
+    index_of,
+    owner_in,
+    read_ids,
+    read_outcome,
+    refuse,
+    show_some,
+    to_offsets,
+)
 from ._gray_kernel import gray_scores
 from ._risk_table import OF_INTEREST, to_status
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._compile import inlined, kernel
-from .._typing import Floats, Ints
+from .._core.compilation import inlined, kernel
+from .._core.types import Floats, Ints
 from ._risk_table import COMPETING, OF_INTEREST
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._typing import Floats, Ints
+from .._core.types import Floats, Ints
 from ._aalen_johansen import aalen_johansen
 from ._risk_table import COMPETING, OF_INTEREST, RiskTable, divide, just_before
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from .._parameters import check_probability
-from .._typing import Floats, Ints
-from ..cohort._outcome import read_outcome
+from .._core.parameters import check_probability
+from .._core.types import Floats, Ints
+from ..cohort import read_outcome
 from ._aalen_johansen import aalen_johansen
 from ._risk_table import RiskTable, step_at, to_status
 

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._parameters import check_integer
-from .._typing import Array, Floats, Ints
+from .._core.parameters import check_integer
+from .._core.types import Array, Floats, Ints
 
 CENSORED, OF_INTEREST, COMPETING = 0, 1, 2
 

@@ -7,9 +7,8 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.special import gammaln
 
-from ..._typing import Floats
-from ...cohort._conversion import Cohort
-from ...cohort._draws import Draws
+from ..._core.types import Floats
+from ...cohort import Cohort, Draws
 from .._coefficients import Coefficients
 
 #: Statistics this close, relative to their scale, are tied. Rounding must not break a tie.

@@ -5,9 +5,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..._typing import Floats
-from ...cohort._conversion import Cohort
-from ...cohort._draws import Draws
+from ..._core.types import Floats
+from ...cohort import Cohort, Draws
 from .._coefficients import Coefficients
 from .._noise.learning import Noise
 from .base import SimulatedLaw, require_counts

@@ -6,9 +6,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..._typing import Floats
-from ...cohort._draws import Draws
-from ...signature._paths import on_log_scale
+from ..._core.types import Floats
+from ...cohort import Draws
+from ...signature import on_log_scale
 from .._coefficients import Coefficients
 from .._looks import looks
 from .base import TIE, NullLaw

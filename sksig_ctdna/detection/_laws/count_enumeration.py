@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..._compile import kernel
-from ..._typing import Floats
+from ..._core.compilation import kernel
+from ..._core.types import Floats
 
 _TIE = 1e-9
 

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from ..._compile import kernel
-from ..._typing import Floats, Ints
+from ..._core.compilation import kernel
+from ..._core.types import Floats, Ints
 from .count_enumeration import exact_tail
 from .count_saddlepoint import log_normal_tail, saddlepoint_tail
 

@@ -8,9 +8,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..._compile import kernel
-from ..._typing import Floats, Ints
-from ...cohort._draws import Draws
+from ..._core.compilation import kernel
+from ..._core.types import Floats, Ints
+from ...cohort import Draws
 from .._coefficients import Coefficients
 from .base import TIE, SimulatedLaw, shuffled
 

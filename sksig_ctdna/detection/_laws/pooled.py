@@ -6,9 +6,9 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.special import log_ndtr
 
-from ..._typing import Floats
-from ...cohort._draws import Draws
-from ...signature._paths import on_log_scale
+from ..._core.types import Floats
+from ...cohort import Draws
+from ...signature import on_log_scale
 from .._coefficients import Coefficients
 from .._noise.learning import Noise
 from .base import SimulatedLaw

@@ -6,9 +6,8 @@ import numpy as np
 from scipy.special import log_ndtr
 from scipy.stats import skellam
 
-from ..._typing import Floats
-from ...cohort._conversion import Cohort
-from ...cohort._draws import Draws
+from ..._core.types import Floats
+from ...cohort import Cohort, Draws
 from .._coefficients import LEVY, Coefficients
 from .base import NullLaw, require_counts
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..._typing import Bools, Floats
-from ...cohort._draws import Draws
+from ..._core.types import Bools, Floats
+from ...cohort import Draws
 from .model import NoiseModel, fit_blocks
 from .outliers import covering_excursions
 from .steady import fit_on_all_steps, fit_on_quiet_pairs, not_falling, telling

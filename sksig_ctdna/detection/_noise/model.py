@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import brentq
 
-from ..._typing import Floats, Ints
-from ...cohort._draws import Draws
+from ..._core.types import Floats, Ints
+from ...cohort import Draws
 
 #: The fewest degrees of freedom from which noise is learned.
 MIN_DEGREES = 20

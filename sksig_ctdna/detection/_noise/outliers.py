@@ -7,7 +7,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtr, owens_t
 from scipy.stats import binom, poisson
 
-from ...cohort._draws import Draws
+from ...cohort import Draws
 from .model import NoiseModel, pairs_at, pearson_of, rows_followed_by, solve
 from .steady import telling
 

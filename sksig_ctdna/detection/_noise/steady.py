@@ -6,8 +6,8 @@ A block that is not steady can only make the estimate of noise larger, which is 
 import numpy as np
 from scipy.stats import norm
 
-from ..._typing import Ints
-from ...cohort._draws import Draws
+from ..._core.types import Ints
+from ...cohort import Draws
 from .model import MIN_DEGREES, NoiseModel, fit_blocks, pairs_at, pearson_of, rows_followed_by, solve
 
 # More patients than this would not change the estimate.

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._typing import Seed
+from .types import Seed
 
 
 def check_integer(name: str, value: Any, low: int, high: float = math.inf) -> int:

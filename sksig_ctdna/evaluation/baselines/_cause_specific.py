@@ -7,13 +7,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._estimator import all_or_nothing
-from .._parameters import check_choice, check_integer, check_number, make_rng
-from .._typing import Floats, Ints, Seed
-from ..cohort._outcome import check_same_patients, index_of, read_outcome_of
-from ..stats import concordance
-from ..stats._incidence import incidence_by_group
-from ..stats._risk_table import COMPETING, OF_INTEREST, to_status
+from ..._core.estimator import all_or_nothing
+from ..._core.parameters import check_choice, check_integer, check_number, make_rng
+from ..._core.types import Floats, Ints, Seed
+from ...cohort import check_same_patients, index_of, read_outcome_of
+from ...stats import COMPETING, OF_INTEREST, concordance, incidence_by_group, to_status
 from ._design_matrix import DesignMatrix
 
 # Durations are rounded up to at most this many distinct times, or a forest's leaves would each hold a curve over all.

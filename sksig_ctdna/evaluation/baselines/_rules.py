@@ -6,15 +6,11 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import ndtri
 
-from .._estimator import all_or_nothing
-from .._parameters import check_choice, check_probability
-from .._typing import Floats
-from ..cohort._columns import show_some
-from ..cohort._conversion import Cohort
-from ..cohort._draws import Draws
-from ..cohort._labels import read_labels_of
-from ..cohort._series_classifier import SeriesClassifier
-from ..signature._paths import learn_floors, on_log_scale
+from ..._core.estimator import all_or_nothing
+from ..._core.parameters import check_choice, check_probability
+from ..._core.types import Floats
+from ...cohort import Cohort, Draws, SeriesClassifier, read_labels_of, show_some
+from ...signature import learn_floors, on_log_scale
 from ._summaries import SUMMARIES, summarise
 
 

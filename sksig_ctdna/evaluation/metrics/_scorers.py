@@ -8,11 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from .._typing import Array
-from ..cohort._columns import show_some
-from ..cohort._labels import read_labels
-from ..cohort._outcome import check_same_patients, index_of, read_outcome, read_outcome_of, to_outcome
-from ..stats import concordance
+from ..._core.types import Array
+from ...cohort import check_same_patients, index_of, read_labels, read_outcome, read_outcome_of, show_some, to_outcome
+from ...stats import concordance
 from ._metrics import brier_score, integrated_brier_score, lead_time, sensitivity_at_specificity
 
 Scorer = Callable[[Any, Any, Any], float]

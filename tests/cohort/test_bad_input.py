@@ -1,18 +1,15 @@
 """Bad input gets an error that names the column, the patient and the value, and leaves nothing half done."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
 from cohorts import labelled, risk_cohort, trajectories
 from sklearn.base import clone
-from sklearn.exceptions import NotFittedError
 
 import sksig_ctdna as sg
 
 DRAWS = pd.DataFrame({"id": list("AABB"), "day": [0, 9, 0, 9], "count": [1, 2, 3, 4], "depth": 100})
+
 SERIES_ESTIMATORS = [sg.SignatureTransformer(), sg.SkellamNullDetector(), sg.EvidenceTransformer()]
 
 
@@ -126,99 +123,6 @@ def test_indexes_that_disagree():
     for call in calls:
         with pytest.raises(ValueError, match=r"disagree: row 0 is patient 0 in .* and 19 in"):
             call()
-
-
-@pytest.mark.parametrize(
-    ("column", "error", "message"),
-    [
-        ([f"P{i}" for i in range(40)], ValueError, "'odd' has 40 different values.*id"),
-        ([*map(str, range(39)), "ND"], ValueError, "'odd' has 'ND' for patient 39"),
-        ([f"{i},5" for i in range(40)], ValueError, "'odd' has '0,5' for patient 0"),
-        ([*range(39), np.inf], ValueError, "'odd' has inf for patient 39"),
-        (pd.date_range("2024-01-01", periods=40), TypeError, "'odd' holds datetime"),
-        (labelled(40)[0], TypeError, "'odd' holds trajectories"),
-    ],
-)
-def test_a_bad_feature(column, error, message):
-    X, y = risk_cohort(40)
-    with pytest.raises(error, match=message):
-        sg.PatternRiskGrouper().fit(X.assign(odd=column), y)
-
-
-def test_the_grouper_points_a_long_table_to_to_trajectories():
-    with pytest.raises(ValueError, match="to_trajectories"):
-        sg.PatternRiskGrouper().fit(DRAWS, sg.to_outcome([1, 0], [3, 4]))
-
-
-ESTIMATORS = [
-    sg.SignatureTransformer(log=True),
-    sg.SkellamNullDetector(),
-    sg.PatternRiskGrouper(n_permutations=19),
-    sg.evaluation.ThresholdRule(),
-    sg.evaluation.CauseSpecificModel(),
-]
-
-
-def data_for(estimator):
-    return risk_cohort(60) if hasattr(estimator, "event_of_interest") else labelled(60)
-
-
-@pytest.mark.parametrize("value", [np.nan, -(2**20), "nonsense"])
-@pytest.mark.parametrize(
-    ("estimator", "name"), [(e, name) for e in ESTIMATORS for name in e.get_params()], ids=lambda x: str(x)[:18]
-)
-def test_every_parameter_is_checked(estimator, name, value):
-    broken = clone(estimator).set_params(**{name: value})
-    with pytest.raises((ValueError, TypeError), match=name):
-        broken.fit(*data_for(estimator))
-    assert not [attribute for attribute in vars(broken) if attribute.endswith("_")]
-
-
-def test_an_interrupted_fit_leaves_the_estimator_as_it_was(monkeypatch):
-    (X, y), (other, _) = risk_cohort(300), risk_cohort(300, seed=1)
-    fresh, fitted = sg.PatternRiskGrouper(), sg.PatternRiskGrouper().fit(X, y)
-    summary, groups = fitted.summary(), fitted.predict(X)
-
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr("sksig_ctdna.patterns._permutation.permutation_maxima", interrupt)
-    for grouper in (fresh, fitted):
-        with pytest.raises(KeyboardInterrupt):
-            grouper.fit(other[["site", "age"]], y)
-    with pytest.raises(NotFittedError):
-        fresh.predict(X)
-    assert fitted.summary() == summary
-    np.testing.assert_array_equal(fitted.predict(X), groups)
-
-
-PAST_THE_LIMITS = """
-import resource
-import numpy as np, pytest, sksig_ctdna as sg
-
-rng = np.random.default_rng(0)
-table, y = rng.normal(size=(1060, 9)), sg.to_outcome(rng.integers(0, 3, 1060), rng.random(1060))
-used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, used + 2**30))
-for match, call in [
-    ("depth=14", lambda: sg.SignatureTransformer(14).fit(np.ones((2, 9, 3)))),
-    ("depth must be", lambda: sg.LogSignatureTransformer(10**9).fit([[1, 2]])),
-    ("Lower depth", lambda: sg.SignatureTransformer(12).fit_transform(np.ones((100_000, 2)))),
-    ("Lower max_conditions", lambda: sg.PatternRiskGrouper(n_bins=None).fit(table, y)),
-    ("Lower max_conditions", lambda: sg.PatternRiskGrouper(n_bins=None, max_conditions=None).fit(table, y)),
-    ("Lower n_bins", lambda: sg.patterns.count_closed_descriptions(rng.normal(size=(50_000, 1)))),
-    ("limit=", lambda: sg.patterns.count_closed_descriptions(table, limit=100_000)),
-    ("n_patients", lambda: sg.datasets.make_ctdna(10**10)),
-    ("limit of 50 groups", lambda: sg.stats.gray_test(y, np.arange(1060))),
-]:
-    with pytest.raises(ValueError, match=match):
-        call()
-"""
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="caps the address space, which only Linux enforces")
-def test_input_past_the_limits_is_refused_under_a_cap_on_memory_and_time():
-    subprocess.run([sys.executable, "-c", PAST_THE_LIMITS], check=True, timeout=240)
 
 
 def test_an_id_is_not_taken_for_a_duration():

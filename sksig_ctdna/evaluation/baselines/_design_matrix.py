@@ -9,9 +9,9 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PowerTransformer, RobustScaler
 
-from .._typing import Floats
-from ..cohort._array import trajectory_columns
-from ..patterns._features import as_table, read_features, require_columns
+from ..._core.types import Floats
+from ...cohort import trajectory_columns
+from ...patterns import as_table, read_features, require_columns
 from ._summaries import SummaryTransformer
 
 

@@ -8,11 +8,10 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from .._estimator import all_or_nothing
-from .._parameters import check_integer, make_rng
-from .._typing import Array, Floats, Seed
-from ..cohort._outcome import check_same_patients, index_of
-from ..cohort._series_classifier import AlignedClassifierMixin
+from ..._core.estimator import all_or_nothing
+from ..._core.parameters import check_integer, make_rng
+from ..._core.types import Array, Floats, Seed
+from ...cohort import AlignedClassifierMixin, check_same_patients, index_of
 from ._summaries import GridTransformer
 
 

@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .._estimator import all_or_nothing
-from .._parameters import check_flags, check_integer
-from .._typing import Array, Floats
-from ..cohort._draws import Draws
-from ..signature._log_scale import LogScaleTransformer
-from ..stats._risk_table import divide
+from ..._core.estimator import all_or_nothing
+from ..._core.parameters import check_flags, check_integer
+from ..._core.types import Array, Floats
+from ...cohort import Draws
+from ...signature import LogScaleTransformer
+from ...stats import divide
 
 SUMMARIES = ("first", "last", "maximum", "mean", "change", "slope", "last minus mean")
 

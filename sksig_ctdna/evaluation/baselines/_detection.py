@@ -1,4 +1,4 @@
-"""Ready sets of baselines for `compare`."""
+"""A ready set of classifiers for `compare`."""
 
 from typing import Any
 
@@ -8,8 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from ..signature import SignatureTransformer
-from ._cause_specific import CauseSpecificModel
+from ...signature import SignatureTransformer
 from ._rules import EmpiricalBayesRule, ThresholdRule
 from ._summaries import SummaryTransformer
 from ._time_series_forest import TimeSeriesForest
@@ -52,32 +51,6 @@ def detection_baselines(*, alpha: float = 0.05, marker: str | None = None, pos_l
         boosting = HistGradientBoostingClassifier(learning_rate=0.05, max_depth=3, min_samples_leaf=10, random_state=0)
         baselines[f"boosting on {name}"] = make_pipeline(_features(name), boosting)
     return baselines | {"time-series forest": TimeSeriesForest()}
-
-
-def risk_baselines(*, event_of_interest: int = 1, n_groups: int = 3) -> dict[str, Any]:
-    """Return cause-specific Cox models and survival forests, whole and cut into groups.
-
-    Parameters
-    ----------
-    event_of_interest : int
-    n_groups : int
-        As many as the grouper may make.
-
-    Returns
-    -------
-    dict of estimators, by name
-
-    Examples
-    --------
-    >>> import sksig_ctdna as sg
-    >>> list(sg.evaluation.risk_baselines())
-    ['Cox', 'Cox in 3 groups', 'forest', 'forest in 3 groups']
-    """
-    return {
-        f"{name}{suffix}": CauseSpecificModel(name.lower(), event_of_interest=event_of_interest, n_groups=groups)
-        for name in ("Cox", "forest")
-        for suffix, groups in (("", None), (f" in {n_groups} groups", n_groups))
-    }
 
 
 def _features(name: str) -> Any:

@@ -6,13 +6,18 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array, gen_batches
 
-from .._parameters import check_probability
-from .._typing import Floats
-from ..cohort._columns import owner_in, read_times
-from ..cohort._labels import read_labels
-from ..cohort._outcome import check_same_length, check_same_patients, index_of, read_outcome_of
-from ..stats._risk_table import CENSORED, OF_INTEREST, RiskTable, divide, step_at, to_status
-from ..stats._undefined import undefined
+from ..._core.parameters import check_probability
+from ..._core.types import Floats
+from ...cohort import (
+    check_same_length,
+    check_same_patients,
+    index_of,
+    owner_in,
+    read_labels,
+    read_outcome_of,
+    read_times,
+)
+from ...stats import CENSORED, OF_INTEREST, RiskTable, divide, step_at, to_status, undefined
 
 _BATCH = 4096
 

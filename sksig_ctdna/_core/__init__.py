@@ -1,0 +1,1 @@
+"""Compilation, parameter checks and types, open to every folder."""

@@ -1,0 +1,1 @@
+"""Risk after each draw, and molecular response."""

@@ -1,0 +1,3 @@
+"""What a surveillance paper reports."""
+
+__all__: list[str] = []

@@ -1,0 +1,40 @@
+"""Ridge-penalised maximum likelihood, which the Poisson and Fine-Gray regressions share."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .._core.types import Floats
+
+#: Of the coefficients: the log-likelihood, its gradient, and the information matrix.
+Likelihood = Callable[[Floats], tuple[float, Floats, Floats]]
+
+# Newton's method doubles the correct digits at each step, so these limits only end a fit that has no maximum.
+_MAX_EVALUATIONS = 200
+_NEGLIGIBLE_GAIN = 1e-9
+
+
+def fit_ridge(
+    likelihood: Likelihood, penalty: Floats, start: Floats | None = None, tolerance: float = _NEGLIGIBLE_GAIN
+) -> tuple[Floats, Floats]:
+    """Maximise a concave log-likelihood less Σ penalty × coefficient² / 2, by Newton's method with step halving.
+
+    It stops once the next step promises to gain less than `tolerance`. Return the coefficients, and the penalised
+    information, whose inverse is their model-based covariance.
+    """
+    coefficients = np.zeros(len(penalty)) if start is None else start
+    step, best, information = np.zeros_like(coefficients), -np.inf, np.diag(penalty)
+    for _ in range(_MAX_EVALUATIONS):
+        trial = coefficients + step
+        with np.errstate(over="ignore", invalid="ignore"):
+            value, gradient, curvature = likelihood(trial)
+        value -= float(penalty @ trial**2) / 2
+        if not value >= best - 1e-12 * abs(best):
+            step = step / 2
+            continue
+        coefficients, best, information = trial, value, curvature + np.diag(penalty)
+        gradient = gradient - penalty * coefficients
+        step = np.linalg.lstsq(information, gradient)[0]
+        if step @ gradient / 2 < tolerance:
+            return coefficients + step, information
+    raise ValueError("The regression did not converge. A feature may separate the events from the other patients.")

@@ -1,0 +1,36 @@
+import joblib
+import numpy as np
+import pytest
+from cohorts import labelled, risk_cohort
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+from sksurv import datasets
+
+import sksig_ctdna as sg
+
+
+@pytest.mark.parametrize("name", ["whas500", "gbsg2", "veterans_lung_cancer", "aids", "cgvhd", "bmt"])
+def test_scikit_survivals_data_fit_as_loaded(name):
+    X, y = getattr(datasets, f"load_{name}")()
+    grouper = sg.PatternRiskGrouper(max_conditions=2, n_permutations=99, random_state=0).fit(X, y)
+    assert grouper.groups_["events"].sum() == np.sum(y[y.dtype.names[0]] == 1)
+    assert grouper.score(X, y) >= (0.5 if len(X) <= 100 else 0.65)
+
+
+def test_dask_gives_the_serial_result():
+    from distributed import Client, LocalCluster
+
+    (series, labels), (X, y) = labelled(200, rise=1.5), risk_cohort(300)
+    search = GridSearchCV(sg.SkellamNullDetector(), {"coefficients": [["2"], ["12"]]}, scoring="roc_auc")
+    grouper = sg.PatternRiskGrouper(random_state=0)
+
+    def run(n_jobs):
+        scores = clone(search).set_params(n_jobs=n_jobs).fit(series, labels).cv_results_["mean_test_score"]
+        return scores.tolist(), clone(grouper).set_params(n_jobs=n_jobs).fit(X, y).significant_.to_dict()
+
+    expected = run(None)
+    local = {"host": "127.0.0.1", "dashboard_address": None, "n_workers": 2, "threads_per_worker": 1}
+    with LocalCluster(**local) as cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
+        assert run(-1) == expected
+        functions = client.run_on_scheduler(lambda dask_scheduler: " ".join(dask_scheduler.task_prefixes))
+    assert "permutation_maxima" in functions
