@@ -12,6 +12,11 @@ from .._core.types import Bools, Floats, Ints
 #: Says whose a row is, given its position: "patient 'A7'".
 Owner = Callable[[int], str]
 
+#: Times that differ by less than this share of their size are one time. It is the tolerance of R's survival package.
+ROUNDING = float(np.sqrt(np.finfo(np.float64).eps))
+#: A year is the Julian one, and a month a twelfth of it, as is usual in trials.
+DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
+
 _DAY = pd.Timedelta(days=1)
 _LOCAL_MIDNIGHT = r"^\d{4}-\d\d-\d\d[ T]00:00:00[+-]"
 _MONTH_NAME = r"^(?:\d{1,2}[ -]?[A-Za-z]{3,9}|[A-Za-z]{3,9} \d{1,2}),?[ -]?\d{4}\b"

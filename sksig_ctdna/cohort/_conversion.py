@@ -11,6 +11,7 @@ from .._core.types import Array, Floats
 from ._array import Trajectory, TrajectoryArray, TrajectoryDtype, to_series, trajectory_columns
 from ._columns import owner_in, read_ids, read_numbers, read_times, refuse, show_some
 from ._draws import Draws
+from ._frames import as_pandas
 from ._long_table import to_trajectories
 
 #: What a marker is called when its container has no names.
@@ -86,6 +87,8 @@ def to_cohort(X: Any) -> Cohort:
 def _convert(X: Any) -> Cohort:
     if isinstance(X, pd.DataFrame):
         return _from_frame(X)
+    if (converted := as_pandas(X)) is not X:
+        return replace(_convert(converted), ids=None)
     ids = X.index if isinstance(X, pd.Series) else None
     if isinstance(getattr(X, "dtype", None), TrajectoryDtype):
         return Cohort((X if ids is None else X.array).draws, ids)
@@ -177,6 +180,7 @@ def _from_grid(grid: Floats, times: Floats, ids: pd.Index | None = None, is_cale
     markers = (UNNAMED,) if n_markers == 1 else tuple(f"{UNNAMED} {place}" for place in range(n_markers))
     offsets = np.arange(0, n_patients * n_draws + 1, n_draws)
     draws = Draws(offsets, np.tile(times, n_patients), grid.reshape(-1, n_markers), markers, is_calendar=is_calendar)
+    draws = replace(draws, time_unit="days" if is_calendar else None)
     cohort = Cohort(draws, ids)
     if np.isfinite(draws.values).all():
         return replace(cohort, draws=replace(draws, is_complete=True))

@@ -28,8 +28,13 @@ class Draws:
     is_calendar: bool = False
     #: True only if no value is NaN, which spares later steps a pass over them.
     is_complete: bool = False
+    #: One for each marker, None where it was not declared.
+    units: tuple[str | None, ...] = ()
+    #: "days" if the times came from dates or timedeltas, or were declared. None for plain numbers.
+    time_unit: str | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "units", self.units or (None,) * len(self.markers))
         # One memory layout and one mutability mean that numba compiles each kernel once.
         object.__setattr__(self, "offsets", read_only(self.offsets, np.int64))
         for name in ("times", "values", "exposure"):
@@ -102,6 +107,7 @@ class Draws:
             values=self.values[:, markers],
             exposure=None if self.exposure is None else self.exposure[:, markers],
             markers=tuple(self.markers[marker] for marker in markers),
+            units=tuple(self.units[marker] for marker in markers),
         )
         return chosen.without_empty_rows()
 
@@ -137,9 +143,14 @@ def concatenate(parts: Sequence[Draws]) -> Draws:
     filled = [part for part in parts if len(part.times)] or [parts[0]]
     if len({(part.markers, part.has_exposure, part.is_calendar) for part in filled}) > 1:
         raise ValueError("Trajectories can be combined only if their markers, exposure and kind of time agree.")
+    units = [set(declared) - {None} for declared in zip(*(part.units for part in filled), strict=True)]
+    if mixed := [sorted(declared) for declared in units if len(declared) > 1]:
+        raise ValueError(f"Trajectories in different units cannot be combined: {mixed[0]}.")
     weighted = any(part.exposure is not None for part in filled)
     return replace(
         filled[0],
+        units=tuple(next(iter(declared), None) for declared in units),
+        time_unit=filled[0].time_unit if all(part.time_unit for part in filled) else None,
         is_complete=all(part.is_complete for part in filled),
         offsets=to_offsets(np.concatenate([part.lengths for part in parts])),
         times=np.concatenate([part.times for part in filled]),

@@ -9,6 +9,7 @@ import pandas as pd
 from .._core.parameters import check_integer, check_number
 from .._core.types import Array
 from ._array import TrajectoryArray, trajectory_columns
+from ._clock import check_same_clock
 from ._columns import show_some
 from ._conversion import as_trajectories
 from ._outcome import read_outcome_of, to_outcome
@@ -56,11 +57,7 @@ def landmark(X: Any, y: Any, time: float, *, start: float | None = None, min_dra
     at_risk, enough = duration > time, np.ones(len(table), bool)
     for label in trajectory_columns(table):
         draws = table[label].array.draws
-        if draws.is_calendar:
-            raise ValueError(
-                f"The times of {label!r} are dates, while durations start at each patient's own time zero. "
-                "Name the column that holds it in to_trajectories(origin=...)."
-            )
+        check_same_clock(draws, event, duration)
         window = draws.keep_rows((start <= draws.times) & (draws.times <= time))
         table[label] = TrajectoryArray(window)
         enough &= window.lengths >= min_draws

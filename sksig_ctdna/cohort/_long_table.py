@@ -1,15 +1,17 @@
 """From a long table of draws to one trajectory per patient, and back."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .._core.parameters import check_choice
 from .._core.types import Floats, Ints
 from ._array import TrajectoryDtype, to_series
-from ._columns import Owner, read_ids, read_numbers, read_times, refuse, show, show_some
+from ._columns import DAYS_IN, Owner, parse_numbers, read_ids, read_numbers, read_times, refuse, show, show_some
 from ._draws import Draws, to_offsets
+from ._frames import as_pandas
 
 
 def to_trajectories(
@@ -20,6 +22,8 @@ def to_trajectories(
     values: Hashable | Sequence[Hashable],
     exposure: Hashable | Sequence[Hashable] | None = None,
     origin: Hashable | None = None,
+    time_unit: str | None = None,
+    unit: str | Sequence[str | None] | Mapping[Any, str] | None = None,
 ) -> pd.Series:
     """Gather a long table of blood draws into one trajectory per patient.
 
@@ -56,6 +60,8 @@ def to_trajectories(
     B     <1 draw>
     Name: count, dtype: trajectory
     """
+    draws = as_pandas(draws)
+    check_choice("time_unit", time_unit, (None, *DAYS_IN))
     if not isinstance(draws, pd.DataFrame):
         raise TypeError(f"draws must be a pandas DataFrame with one row per draw, got {type(draws).__name__}.")
     markers = _as_list(values)
@@ -70,6 +76,9 @@ def to_trajectories(
     readings = np.column_stack([read_numbers(_column(draws, "values", marker), owner) for marker in markers])
     measured = ~np.isnan(readings).all(axis=1)
     times, is_calendar = _read_clock(draws, time, origin, measured, owner)
+    if _column(draws, "time", time).dtype.kind not in "fiu" or is_calendar:
+        time_unit = "days" if parse_numbers(_column(draws, "time", time))[1].any() or is_calendar else time_unit
+    times = times * DAYS_IN[time_unit] if time_unit else times
     if (nameless := measured & (owners < 0)).any():
         refuse(nameless, id_column, patient, owner, "every draw needs a patient.")
     weights = None if exposure is None else _read_exposure(draws, exposure, markers, readings, owner)
@@ -85,7 +94,9 @@ def to_trajectories(
     rows = rows[_by_patient_and_time(owners[rows], times[rows])]
     pooled = _pool(owners[rows], times[rows], readings[rows], None if weights is None else weights[rows])
     flags = exposure is not None, is_calendar, not np.isnan(pooled[2]).any()
-    cohort = Draws(*pooled[:3], tuple(map(str, markers)), pooled[3], *flags)
+    cohort = Draws(
+        *pooled[:3], tuple(map(str, markers)), pooled[3], *flags, _units(unit, markers), time_unit and "days"
+    )
     return to_series(cohort, ids, name=markers[0] if len(markers) == 1 else "markers")
 
 
@@ -125,6 +136,13 @@ def to_long(trajectories: pd.Series) -> pd.DataFrame:
 
 def _as_list(labels: Any) -> list[Any]:
     return list(labels) if pd.api.types.is_list_like(labels) else [labels]
+
+
+def _units(unit: Any, markers: list[Any]) -> tuple[str | None, ...]:
+    units = [unit.get(marker) for marker in markers] if isinstance(unit, Mapping) else _as_list(unit)
+    if len(units) not in (1, len(markers)) or not all(isinstance(name, str | None) for name in units):
+        raise ValueError(f"unit must be text, or a list with one for each of the {len(markers)} markers; got {unit!r}.")
+    return tuple(units * (len(markers) // len(units)))
 
 
 def _column(table: pd.DataFrame, parameter: str, label: Any) -> pd.Series:

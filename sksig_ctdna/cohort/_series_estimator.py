@@ -1,6 +1,5 @@
 """The base of every estimator that reads series."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,29 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.types import Floats
-from ._columns import show_some
-from ._conversion import UNNAMED, Cohort, to_cohort
+from ._conversion import Cohort, to_cohort
+from ._frames import as_pandas
+from ._training_data import TrainingData
 
 
 class SeriesEstimator(BaseEstimator):
-    """Remembers the markers and exposure seen in `fit`, and holds later input to them."""
+    """Remembers the markers, units and scale seen in `fit`, and holds later input to them."""
+
+    training_data_: TrainingData
+
+    @property
+    def markers_(self) -> tuple[str, ...]:
+        """The names of the markers seen in `fit`."""
+        return self.training_data_.markers
+
+    @property
+    def units_(self) -> tuple[str | None, ...]:
+        """The unit of each marker, or None where none was declared."""
+        return self.training_data_.units
+
+    def _learns_scale(self) -> bool:
+        """Whether the answers depend on the scale of the data in `fit`, so that data on another get a warning."""
+        return True
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -24,12 +40,11 @@ class SeriesEstimator(BaseEstimator):
         return tags
 
     def _learn_input(self, X: Any) -> Cohort:
-        cohort = to_cohort(X)
-        self.markers_ = cohort.draws.markers
+        cohort, X = to_cohort(X), as_pandas(X)
+        self.training_data_ = TrainingData.of(cohort)
         self.n_features_in_ = cohort.width or (X.shape[1] if isinstance(X, pd.DataFrame) else 1)
         if isinstance(X, pd.DataFrame) and all(isinstance(label, str) for label in X.columns):
             self.feature_names_in_ = np.asarray(X.columns, dtype=object)
-        self._has_exposure, self._width = cohort.draws.has_exposure, cohort.width
         return cohort
 
     def _by_patient(self, features: Floats, cohort: Cohort, X: Any) -> Any:
@@ -40,24 +55,7 @@ class SeriesEstimator(BaseEstimator):
 
     def _check_input(self, X: Any) -> Cohort:
         check_is_fitted(self)
-        cohort, estimator = to_cohort(X), type(self).__name__
-        markers = cohort.draws.markers
-        if cohort.width and self._width and cohort.width != self._width:
-            raise ValueError(
-                f"X has {cohort.width} features, but {estimator} is expecting {self._width} features as input. "
-                "For another schedule, mark missed draws with NaN, or pass as_trajectories(X)."
-            )
-        if cohort.draws.has_exposure != self._has_exposure:
-            was, now = ("with", "none") if self._has_exposure else ("without", "one")
-            raise ValueError(
-                f"{estimator} was fitted {was} an exposure, but {show_some(markers)} of patient "
-                f"{show_some(cohort.index)} has {now}, so the levels are in different units. "
-                "Pass the same exposure to to_trajectories both times."
-            )
-        if markers == self.markers_ or (len(markers) == len(self.markers_) == 1 and UNNAMED in markers + self.markers_):
-            return cohort
-        if sorted(markers) != sorted(self.markers_):
-            raise ValueError(
-                f"X has the markers {show_some(markers)}, but {estimator} was fitted on {show_some(self.markers_)}."
-            )
-        return replace(cohort, draws=cohort.draws.select([markers.index(name) for name in self.markers_]))
+        cohort = self.training_data_.conform(to_cohort(X), type(self).__name__)
+        if self._learns_scale():
+            self.training_data_.question_scale(cohort.draws, type(self).__name__)
+        return cohort

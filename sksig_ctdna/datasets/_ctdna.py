@@ -124,6 +124,7 @@ def make_ctdna(
     y = _outcome(cells, model, onset, end, patients["age"].to_numpy(), rng) if outcome else (cells > 0).astype(int)
     drawn = (np.arange(days.shape[1]) < lengths[:, None]) & (days <= (y["duration"] if outcome else end)[:, None])
     draws = Draws(np.arange(0, days.size + 1, days.shape[1]), days.ravel(), counts.reshape(-1, 1), ("ctdna",))
+    draws = replace(draws, time_unit="days")
     if depths is not None:
         draws = replace(draws, exposure=depths.reshape(-1, 1), has_exposure=True)
     X = to_series(draws.keep_rows(drawn.ravel()), ids, "ctdna")

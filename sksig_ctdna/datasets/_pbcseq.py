@@ -8,6 +8,9 @@ import pandas as pd
 
 from ..cohort import join_patients, to_outcome, to_trajectories
 
+# From the page on `pbc` in R's survival package, which gives none for platelets. Clotting times near 10 are seconds.
+_UNITS = {"bili": "mg/dL", "chol": "mg/dL", "albumin": "g/dL", "alk.phos": "U/L", "ast": "U/mL", "protime": "s"}
+
 
 def load_pbcseq(markers: str | Sequence[str] = ("bili", "albumin"), *, as_tables: bool = False) -> tuple[Any, Any]:
     """Load 1,945 visits of 312 patients with primary biliary cirrhosis.
@@ -45,6 +48,6 @@ def load_pbcseq(markers: str | Sequence[str] = ("bili", "albumin"), *, as_tables
         return visits, patients
     names = [markers] if isinstance(markers, str) else list(markers)
     measured = visits[visits.filter(names).notna().any(axis=1)]
-    labs = to_trajectories(measured, patient="id", time="day", values=names)
+    labs = to_trajectories(measured, patient="id", time="day", values=names, time_unit="days", unit=_UNITS)
     X = join_patients(patients, labs, name="labs", unmatched="drop")
     return X.drop(columns=["status", "futime"]), to_outcome(X["status"], X["futime"])
