@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+from joblib import cpu_count
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.estimator import all_or_nothing
@@ -18,9 +19,11 @@ from ._paths import without_gaps
 from ._program import Program
 
 MAX_DEPTH = 14
-MAX_TERMS = 200_000
+#: Enough for eight markers at depth 6.
+MAX_TERMS = 600_000
 #: Patients × features: 4 GB of output.
 MAX_CELLS = 500_000_000
+_MOST_THREADS = 1024
 
 
 class PathTransformer(LogScaleTransformer):
@@ -37,6 +40,7 @@ class PathTransformer(LogScaleTransformer):
         floor: Any = None,
         scale_time: bool = True,
         backend: str = "numba",
+        n_jobs: int | None = None,
     ) -> None:
         self.depth = depth
         self.basepoint = basepoint
@@ -44,6 +48,7 @@ class PathTransformer(LogScaleTransformer):
         self.floor = floor
         self.scale_time = scale_time
         self.backend = backend
+        self.n_jobs = n_jobs
 
     @abstractmethod
     def _program(self, n_channels: int) -> Program:
@@ -74,6 +79,7 @@ class PathTransformer(LogScaleTransformer):
         check_choice("backend", self.backend, ("numba", "iisignature"))
         cohort = self._learn_input(X)
         self._checked_program()
+        self._n_threads()
         self._learn_scale(cohort, None if self.floor is None else self._given_floors())
         if self.floor is not None and not self.log:
             raise ValueError("floor belongs to the log scale. Pass log=True, or leave floor out.")
@@ -102,7 +108,7 @@ class PathTransformer(LogScaleTransformer):
         draws, unmeasured = without_gaps(self._scaled(cohort))
         options = {"basepoint": self.basepoint, "scale_time": self.scale_time}
         if self.backend == "numba":
-            features = run_program(program, draws, **options)
+            features = run_program(program, draws, **options, n_threads=self._n_threads())
         else:
             function = self._reference(import_iisignature(), len(self.markers_) + 1)
             features = apply_to_paths(function, draws, n_features, **options)
@@ -130,6 +136,13 @@ class PathTransformer(LogScaleTransformer):
         n_channels = len(self.markers_) + 1
         check_size("depth", self.depth, n_channels)
         return self._program(n_channels)
+
+    def _n_threads(self) -> int:
+        if self.n_jobs is None:
+            return 1
+        if check_integer("n_jobs", self.n_jobs, -_MOST_THREADS, _MOST_THREADS) == 0:
+            raise ValueError("n_jobs must not be 0. Use 1 for one thread, or -1 for all.")
+        return self.n_jobs if self.n_jobs > 0 else max(int(cpu_count()) + 1 + self.n_jobs, 1)
 
     def _given_floors(self) -> Floats:
         if not isinstance(self.floor, dict):

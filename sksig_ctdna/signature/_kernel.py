@@ -1,102 +1,104 @@
 """Running a signature program over blocks of patients, who share the lanes of the processor's vectors."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
-from .._core.compilation import inlined, kernel
+from .._core.compilation import kernel
 from .._core.types import Floats, Ints
 from ..cohort import Draws
-from ._lanes import LANES, aligned_rows, multiply_add
+from ._chen import RUN, extend, horner_rows
+from ._lanes import LANES, aligned_rows, load, multiply_add, store
 from ._program import Program
 
-_NEIGHBOURS = 16 * LANES
-# Longer series count as one length.
-_LONGEST = 255
+# Patients are sorted by length only among this many neighbours, so that reads stay in cache.
+_NEIGHBOURS = 32 * LANES
+# Features written at a time: their rows stay in cache while each lane takes its own.
+_TILE = 64
+# Starting a thread costs about as much as this many multiply-adds.
+_WORK_FOR_A_THREAD = 1_000_000
 
 
-def run_program(program: Program, draws: Draws, *, basepoint: bool = False, scale_time: bool = True) -> Floats:
+def run_program(
+    program: Program, draws: Draws, *, basepoint: bool = False, scale_time: bool = True, n_threads: int = 1
+) -> Floats:
     """Return patients × features, for draws that `without_gaps` has completed."""
-    order = _like_lengths_together(draws.offsets)
-    rows, features = aligned_rows(len(program.initial)), np.empty((len(draws), len(program.outputs)))
-    rows[:] = program.initial[:, None]
-    _run(program, draws.offsets, draws.times, draws.values, order, bool(basepoint), bool(scale_time), rows, features)
+    features, order = np.empty((len(draws), len(program.outputs))), like_lengths_together(draws.lengths)
+
+    def run(patients: Ints) -> None:
+        rows, horner = program.workspace(), horner_rows(program.depth)
+        increments = aligned_rows((len(draws.markers) + 1) * RUN)
+        path = draws.offsets, draws.times, draws.values, int(basepoint), bool(scale_time), patients
+        _run(program.tree, program.depth, program.finish, program.outputs, *path, rows, horner, increments, features)
+
+    work = len(draws.times) * (len(program.tree) + LANES)
+    if (n_threads := min(n_threads, work // _WORK_FOR_A_THREAD)) <= 1:
+        run(order)
+    else:  # joblib polls its workers every 10 ms, which is longer than most of these calls
+        with ThreadPoolExecutor(n_threads - 1) as pool:
+            own, *others = np.array_split(order, n_threads)
+            running = pool.map(run, others)
+            run(own)
+            list(running)
     return features
 
 
-@kernel
-def _like_lengths_together(offsets: Ints) -> Ints:
-    """Order patients by length, so that few lanes idle, but only among neighbours, so that reads stay in cache."""
-    order, places = np.empty(len(offsets) - 1, np.int64), np.empty(_LONGEST + 2, np.int64)
-    for first in range(0, len(order), _NEIGHBOURS):
-        patients = range(first, min(first + _NEIGHBOURS, len(order)))
-        places[:], places[0] = 0, first
-        for patient in patients:
-            places[min(offsets[patient + 1] - offsets[patient], _LONGEST) + 1] += 1
-        for length in range(_LONGEST):
-            places[length + 1] += places[length]
-        for patient in patients:
-            length = min(offsets[patient + 1] - offsets[patient], _LONGEST)
-            order[places[length]] = patient
-            places[length] += 1
-    return order
+def like_lengths_together(lengths: Ints) -> Ints:
+    """Return an order of the patients in which few lanes idle."""
+    if not len(lengths) or lengths.min() == lengths.max():
+        return np.arange(len(lengths))
+    keys = np.full((-(-len(lengths) // _NEIGHBOURS), _NEIGHBOURS), 255, np.uint8)  # bytes get a radix sort
+    keys.reshape(-1)[: len(lengths)] = np.minimum(lengths, 255)
+    order = np.argsort(keys, kind="stable") + _NEIGHBOURS * np.arange(len(keys))[:, None]
+    return order.reshape(-1)[: len(lengths)]
 
 
 @kernel
 def _run(
-    program: Program,
+    tree: Ints,
+    depth: int,
+    finish: Ints,
+    outputs: Ints,
     offsets: Ints,
     times: Floats,
     levels: Floats,
-    order: Ints,
-    basepoint: bool,
+    basepoint: int,
     scale_time: bool,
+    patients: Ints,
     rows: Floats,
+    horner: Floats,
+    increments: Floats,
     features: Floats,
 ) -> None:
-    workspace, outputs, cells = rows.ctypes.data, program.outputs, rows.reshape(-1)
-    written = features.reshape(-1)
-    here, last, pace = np.zeros(LANES, np.uint64), np.zeros(LANES, np.uint64), np.zeros(LANES)
-    for block in range(0, len(order), LANES):
-        if block % _NEIGHBOURS == 0:
-            # One sweep in memory order brings the neighbours into cache, far sooner than scattered access would.
-            stop = min(block + _NEIGHBOURS, len(order))
-            for cell in range(block * len(outputs), stop * len(outputs), 8):
-                written[cell] = 0
-            for row in range(offsets[block], offsets[stop], 2):
-                pace[0] += times[row] + levels[row, 0]  # read for the cache's sake, and overwritten below
-        used, n_steps = min(LANES, len(order) - block), 0
-        for lane in range(LANES):
-            patient = order[block + min(lane, used - 1)]
-            start, end = offsets[patient], offsets[patient + 1] - 1
-            here[lane], last[lane], n_steps = start, end, max(n_steps, end - start)
-            pace[lane] = 1 / (times[end] - times[start]) if scale_time and end > start else 1.0
-        _execute(program.start, workspace)
-        if basepoint:
-            for lane in range(LANES):
-                rows[0, lane] = 0
-                for marker in range(levels.shape[1]):
-                    rows[marker + 1, lane] = levels[here[lane], marker]
-            _execute(program.step, workspace)
-        for _ in range(n_steps):
-            for lane in range(LANES):
-                # A path that has ended stays at its last point, which changes nothing.
-                point, following = here[lane], min(here[lane] + np.uint64(1), last[lane])
-                rows[0, lane] = (times[following] - times[point]) * pace[lane]
-            for marker in range(levels.shape[1]):
-                for lane in range(LANES):
-                    point, following = here[lane], min(here[lane] + np.uint64(1), last[lane])
-                    rows[marker + 1, lane] = levels[following, marker] - levels[point, marker]
-            for lane in range(LANES):
-                here[lane] = min(here[lane] + np.uint64(1), last[lane])
-            _execute(program.step, workspace)
-        _execute(program.finish, workspace)
+    terms, index = rows.ctypes.data, np.uint64  # unsigned indices spare the check for negative ones
+    for block in range(0, len(patients), LANES):
+        used, longest = min(LANES, len(patients) - block), 1
         for lane in range(used):
-            patient = np.uint64(order[block + lane])
-            for feature in range(len(outputs)):
-                features[patient, feature] = cells[np.uint64(outputs[feature] * LANES + lane)]
-
-
-@inlined
-def _execute(instructions: Ints, workspace: int) -> None:
-    for line in range(len(instructions)):
-        target, base = instructions[line, 0], instructions[line, 1]
-        multiply_add(workspace, target, base, instructions[line, 2], instructions[line, 3])
+            patient = index(patients[block + lane])
+            longest = max(longest, offsets[patient + index(1)] - offsets[patient] - 1 + basepoint)
+        for done in range(0, longest, RUN):
+            n_segments = min(RUN, longest - done)
+            for lane in range(LANES):
+                patient = index(patients[block + min(lane, used - 1)])
+                first, last = offsets[patient], offsets[patient + index(1)] - 1
+                pace = 1 / (times[last] - times[first]) if scale_time and last > first else 1.0
+                # A path that has ended stays at its last point, which changes nothing.
+                start = first + done - basepoint
+                before = times[index(min(max(start, first), last))]
+                for segment in range(n_segments):
+                    after = times[index(min(start + segment + 1, last))]
+                    increments[index(segment), index(lane)], before = (after - before) * pace, after
+                for marker in range(levels.shape[1]):
+                    before = 0.0 if start < first else levels[index(min(start, last)), index(marker)]
+                    for segment in range(n_segments):
+                        after = levels[index(min(start + segment + 1, last)), index(marker)]
+                        increments[index((marker + 1) * RUN + segment), index(lane)], before = after - before, after
+            extend(tree, depth, terms, horner.ctypes.data, increments.ctypes.data, n_segments, done == 0)
+        for line in range(len(finish)):
+            base, left, right = finish[line, 1], finish[line, 2], finish[line, 3]
+            store(terms, finish[line, 0], multiply_add(load(terms, base), load(terms, left), load(terms, right)))
+        for tile in range(0, len(outputs), _TILE):
+            for lane in range(used):
+                patient = index(patients[block + lane])
+                for feature in range(tile, min(tile + _TILE, len(outputs))):
+                    features[patient, index(feature)] = rows[outputs[index(feature)], index(lane)]

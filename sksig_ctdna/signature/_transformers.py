@@ -34,6 +34,8 @@ class SignatureTransformer(PathTransformer):
         Scale each patient's times to [0, 1]. False keeps the real elapsed time.
     backend : {"numba", "iisignature"}
         Both give the same numbers.
+    n_jobs : int, optional
+        Threads for the numba backend: one by default, and -1 for all. The numbers do not depend on it.
 
     Attributes
     ----------
@@ -69,7 +71,7 @@ class LogSignatureTransformer(PathTransformer):
 
     Parameters
     ----------
-    depth, basepoint, log, floor, scale_time, backend
+    depth, basepoint, log, floor, scale_time, backend, n_jobs
         As for `SignatureTransformer`.
 
     Examples
@@ -97,7 +99,7 @@ class LevyAreaTransformer(PathTransformer):
 
     Parameters
     ----------
-    basepoint, log, floor, scale_time, backend
+    basepoint, log, floor, scale_time, backend, n_jobs
         As for `SignatureTransformer`.
 
     Examples
@@ -117,8 +119,11 @@ class LevyAreaTransformer(PathTransformer):
         floor: Any = None,
         scale_time: bool = True,
         backend: str = "numba",
+        n_jobs: int | None = None,
     ) -> None:
-        super().__init__(basepoint=basepoint, log=log, floor=floor, scale_time=scale_time, backend=backend)
+        super().__init__(
+            basepoint=basepoint, log=log, floor=floor, scale_time=scale_time, backend=backend, n_jobs=n_jobs
+        )
 
     def _program(self, n_channels: int) -> Program:
         return _area_program(n_channels)

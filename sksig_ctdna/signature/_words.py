@@ -24,16 +24,6 @@ def is_lyndon(word: Word) -> bool:
     return all(word < word[cut:] for cut in range(1, len(word)))
 
 
-def shuffle(first: Word, second: Word) -> Counter[Word]:
-    """Count the ways to interleave two words. The product of their signature terms is this sum of terms."""
-    if not first or not second:
-        return Counter([first + second])
-    ways: Counter[Word] = Counter()
-    for leader, other in ((first, second), (second, first)):
-        ways.update({leader[:1] + rest: count for rest, count in shuffle(leader[1:], other).items()})
-    return ways
-
-
 def standard_factors(word: Word) -> tuple[Word, Word]:
     """Split a Lyndon word before its smallest proper suffix."""
     cut = min(range(1, len(word)), key=lambda cut: word[cut:])

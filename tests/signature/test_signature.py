@@ -144,4 +144,12 @@ def test_a_patient_is_the_same_alone_or_in_a_batch():
 def test_programs_stay_inside_their_workspace(build, channels, depth):
     """numba cannot check the bounds of the vector instruction, so its rows are checked here."""
     program = build(channels, depth)
-    assert max(rows.max(initial=0) for rows in (program.start, program.step, program.finish)) < len(program.initial)
+    assert max(rows.max(initial=0) for rows in (program.tree[:, 0], program.finish)) < len(program.workspace())
+    assert program.tree[:, 1].max() < channels
+    assert (program.tree[:, 2] + program.tree[:, 3]).max() == program.depth == depth
+
+
+def test_threads_change_no_number():
+    X = np.random.default_rng(0).normal(size=(3001, 2, 20))
+    expected = sg.SignatureTransformer(4).fit_transform(X)
+    np.testing.assert_array_equal(sg.SignatureTransformer(4, n_jobs=3).fit_transform(X), expected)
