@@ -1,1 +1,9 @@
 """Risk after each draw, and molecular response."""
+
+from ._covariates import split_table as split_table
+from ._landmarks import Landmarks as Landmarks
+from ._model import DynamicRiskModel
+from ._ranking import Ranking as Ranking, auc_of as auc_of
+from ._response import molecular_response
+
+__all__ = ["DynamicRiskModel", "molecular_response"]

@@ -1,0 +1,87 @@
+"""The second stage: the hazard as a smooth function of the first stage's, and of the time since the draw.
+
+A log-linear hazard overshoots at the top of the range, and no real hazard is constant after a draw. Both are mended
+by one more Poisson regression. It runs on a small table of events, so it costs a single pass over the draws.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .._core.types import Array, Bools, Floats
+from ..stats import fit_ridge
+from ._regression import poisson_likelihood
+
+#: The hazard is constant within each of this many equal periods of the horizon: months, if it is half a year.
+N_PERIODS = 6
+# The inner knots are at these quantiles among the events, where the data can place a bend.
+_KNOT_QUANTILES = 0.05, 0.25, 0.5, 0.75
+_BINS_BETWEEN_KNOTS = 16
+# Prior standard deviations on the log hazard: a change of slope at a knot, a step between periods, and the change of
+# slope over the whole horizon. With few events they leave the first stage as it is.
+_BEND, _STEP, _FADE = 0.25, 0.4, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Recalibration:
+    """What is added to the first stage's log hazard: straight between the knots, and constant beyond them."""
+
+    knots: Floats
+    #: Periods × knots.
+    correction: Floats
+    #: At each knot, of the correction's mean over the periods.
+    variance: Floats
+
+    @classmethod
+    def of(cls, log_hazard: Floats, happened: Bools, exposure: Floats, repeats: float) -> Self:
+        """Fit to draws whose `exposure` is the share of the horizon for which they were at risk."""
+        inner = np.quantile(log_hazard[happened], _KNOT_QUANTILES)
+        knots = np.unique(np.r_[log_hazard.min(), inner, log_hazard.max()])
+        centres, events, expected = _tabulate(knots, log_hazard, happened, exposure)
+        middle = float(np.median(inner))
+        basis, spreads = _basis(centres, knots, middle)
+        likelihood = poisson_likelihood(basis.reshape(len(basis), -1), events.ravel(), expected.ravel())
+        coefficients, information = fit_ridge(likelihood, repeats / spreads**2)
+
+        at_knots = _basis(knots, knots, middle)[0]
+        # A higher first-stage hazard never gives a lower one.
+        corrected = np.maximum.accumulate(knots + np.tensordot(coefficients, at_knots, 1), axis=1)
+        mean = at_knots.mean(axis=1)
+        return cls(knots, corrected - knots, repeats * (mean * np.linalg.solve(information, mean)).sum(axis=0))
+
+    def apply(self, log_hazard: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        """Return the log hazard as periods × draws, and the standard error of its mean, from both stages."""
+        corrected = log_hazard + np.array([np.interp(log_hazard, self.knots, period) for period in self.correction])
+        slopes = 1 + np.pad(np.diff(self.correction.mean(axis=0)) / np.diff(self.knots), 1)
+        slope = slopes[np.searchsorted(self.knots, log_hazard)]
+        return corrected, np.sqrt(slope**2 * variance + np.interp(log_hazard, self.knots, self.variance))
+
+
+def _tabulate(knots: Floats, log_hazard: Floats, happened: Bools, exposure: Floats) -> tuple[Floats, Array, Floats]:
+    """Return the centres of narrow bins of the log hazard, and the observed and expected events as periods × bins."""
+    knot_bins = np.arange(len(knots)) * _BINS_BETWEEN_KNOTS
+    n_bins, hazard = knot_bins[-1] + 1, np.exp(log_hazard) / N_PERIODS
+    last_period = np.ceil(exposure * N_PERIODS).astype(np.int64) - 1
+    cell = last_period * n_bins + np.rint(np.interp(log_hazard, knots, knot_bins)).astype(np.int64)
+    events, ending, partial = (
+        np.bincount(cell, weights, N_PERIODS * n_bins).reshape(N_PERIODS, n_bins)
+        for weights in (happened, hazard, hazard * (exposure * N_PERIODS - last_period))
+    )
+    passing_through = np.cumsum(ending[::-1], axis=0)[::-1] - ending
+    return np.interp(np.arange(n_bins), knot_bins, knots), events, passing_through + partial
+
+
+def _basis(log_hazard: Floats, knots: Floats, middle: float) -> tuple[Floats, Floats]:
+    """Return terms × periods × values, and each term's prior standard deviation."""
+    period = np.arange(N_PERIODS)[:, None]
+    terms: list[tuple[Array | float, float]] = [
+        (1.0, np.inf),
+        (log_hazard - middle, _BEND),
+        ((log_hazard - middle) * (period - period.mean()) / N_PERIODS, _FADE),
+        # Each bend acts outwards from the middle, so that the prior treats low and high hazards alike.
+        *(((log_hazard - knot) * ((log_hazard > knot) == (knot >= middle)), _BEND) for knot in knots[1:-1]),
+        *(((period >= first) - np.mean(period >= first), _STEP) for first in range(1, N_PERIODS)),
+    ]
+    shape = N_PERIODS, len(log_hazard)
+    return np.array([np.broadcast_to(term, shape) for term, _ in terms]), np.array([spread for _, spread in terms])

@@ -1,0 +1,162 @@
+"""Molecular response: the change of a marker from baseline to a window on treatment."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv, ndtri
+
+from .._core.parameters import check_choice, check_flags, check_number, check_probability
+from .._core.types import Bools, Floats, Ints
+from ..cohort import Draws, show_some, to_cohort
+from ._covariates import split_table
+from ._history import measured_draws
+
+RESPONSES = "cleared", "decreased", "not decreased", "not evaluable"
+# A fall from 0.3 to 0.15 is one of 50%, whichever way the division rounds.
+_ROUNDING = 1e-9
+
+
+def molecular_response(
+    X: Any,
+    window: tuple[float, float],
+    *,
+    baseline: float = 0,
+    threshold: float = 0.5,
+    marker: str | None = None,
+    counts: bool | None = None,
+    cv: float = 0,
+    confidence_level: float = 0.95,
+) -> pd.DataFrame:
+    """Return each patient's change from baseline to a window on treatment, with an interval and a category.
+
+    A response is known only at the end of the window. To relate it to an outcome, first `landmark` the cohort there.
+
+    Parameters
+    ----------
+    X : trajectories, or a frame that holds one column of them
+    window : (start, end)
+        The last draw in it, ends included, is the one on treatment.
+    baseline : float
+        The last draw at or before this time is the baseline.
+    threshold : float
+        The least fall, as a share of the baseline, that counts as "decreased".
+    marker : str, optional
+        Needed if X has several.
+    counts : bool, optional
+        Whether the values count molecules. By default they do if X has an exposure, or holds only whole numbers.
+    cv : float
+        The assay's coefficient of variation, beyond that of counting. Values that are not counts get an interval only
+        from this.
+    confidence_level : float
+
+    Returns
+    -------
+    DataFrame
+        A row for every patient. ``response`` is "cleared" (nothing detected), "decreased", "not decreased" or
+        "not evaluable", for which ``reason`` says why; a warning and ``attrs["not_evaluable"]`` count those.
+        ``change`` is relative, so that −1 is clearance, and lies between ``lower`` and ``upper``. ``conclusive`` says
+        whether that whole interval is on one side of the threshold. The last columns give the two draws.
+
+    Notes
+    -----
+    Given the sum of two Poisson counts, the second is binomial. Its Clopper-Pearson interval gives an exact one for
+    the ratio of the levels (Przyborowski and Wilenski, 1940), so a zero at a low depth is not taken for proof.
+
+    References
+    ----------
+    Przyborowski and Wilenski (1940). Homogeneity of results in testing samples from Poisson series. Biometrika 31.
+
+    Examples
+    --------
+    >>> import pandas as pd, sksig_ctdna as sg
+    >>> draws = pd.DataFrame({"id": list("aabbcc"), "day": [0, 60] * 3, "count": [80, 0, 80, 30, 2, 0]})
+    >>> X = sg.to_trajectories(draws, patient="id", time="day", values="count")
+    >>> sg.molecular_response(X, window=(42, 70))[["response", "change", "upper", "conclusive"]].round(2)
+         response  change  upper  conclusive
+    id
+    a     cleared   -1.00  -0.95        True
+    b   decreased   -0.62  -0.42       False
+    c     cleared   -1.00   4.32       False
+    """
+    baseline, cv = check_number("baseline", baseline), check_number("cv", cv, 0)
+    if np.shape(window) != (2,):
+        raise ValueError(f"window must be a start and an end, such as (42, 70); got {window!r}.")
+    start = check_number("the start of window", window[0], baseline)
+    end = check_number("the end of window", window[1], start)
+    largest_ratio = 1 - check_probability("threshold", threshold) + _ROUNDING
+    check_probability("confidence_level", confidence_level)
+    cohort = to_cohort(split_table(X)[0])
+    if cohort.draws.is_calendar:
+        raise ValueError("The times are dates. Name the start of treatment in to_trajectories(origin=...).")
+    if marker is not None or len(cohort.draws.markers) > 1:
+        check_choice("marker", marker, cohort.draws.markers)
+    place = 0 if marker is None else cohort.draws.markers.index(marker)
+    if (negative := (cohort.draws.values < 0) & (np.arange(len(cohort.draws.markers)) == place)).any():
+        cohort.refuse_values(negative, "a relative change needs levels that are not negative.")
+    draws = measured_draws(cohort.draws, place)
+    counts = draws.has_exposure or not (draws.values % 1).any() if counts is None else counts
+    check_flags(counts=counts)
+
+    in_window = (draws.times > baseline) & (draws.times >= start) & (draws.times <= end)
+    rows = np.array([_last_row(draws, draws.times <= baseline), _last_row(draws, in_window)])
+    times, values, exposure = (np.append(v, np.nan)[rows] for v in (draws.times, draws.values, draws.exposure_or_ones))
+    levels = values / exposure
+    reasons = {
+        "no baseline draw": rows[0] < 0,
+        "not detected at baseline": values[0] == 0,
+        "no draw in the window": rows[1] < 0,
+    }
+    reason = np.select(list(reasons.values()), list(reasons), "")
+    ratio = levels[1] / np.where(reason == "", levels[0], np.nan)
+    lower, upper = _limits(ratio, values if counts else None, exposure, cv, confidence_level)
+    response = np.select([ratio == 0, ratio <= largest_ratio, ratio > largest_ratio], RESPONSES[:3], RESPONSES[3])
+    columns = {
+        "response": pd.Categorical(response, RESPONSES),
+        "change": ratio - 1,
+        "lower": lower - 1,
+        "upper": upper - 1,
+        "conclusive": (upper <= largest_ratio) | (lower > largest_ratio),
+        "reason": reason,
+        "baseline_time": times[0],
+        "baseline_level": levels[0],
+        "time": times[1],
+        "level": levels[1],
+    }
+    return _with_not_evaluable_counted(pd.DataFrame(columns, cohort.index))
+
+
+def _last_row(draws: Draws, eligible: Bools) -> Ints:
+    """Return each patient's last eligible row, or −1."""
+    rows = np.full(len(draws), -1)
+    np.maximum.at(rows, draws.owners[eligible], np.flatnonzero(eligible))
+    return rows
+
+
+def _limits(ratio: Floats, counts: Floats | None, exposure: Floats, cv: float, confidence_level: float) -> Floats:
+    """Return the ratio's two limits. The noise of counting and that of the assay add as squares on the log scale."""
+    tail, limits = (1 - confidence_level) / 2, np.array([ratio, ratio])
+    assay = -ndtri(tail) * np.sqrt(2 * np.log1p(cv**2))
+    if counts is None:  # how much a zero hides depends on a detection limit that is not known
+        return np.where((cv > 0) & (ratio > 0), limits * np.exp([[-assay], [assay]]), np.nan)
+    before, after = np.where(np.isnan(ratio), np.nan, counts)
+    share = np.array(
+        [np.where(after == 0, 0, betaincinv(after, before + 1, tail)), betaincinv(after + 1, before, 1 - tail)]
+    )
+    with np.errstate(divide="ignore", invalid="ignore"):
+        limits = share / (1 - share) * exposure[0] / exposure[1]
+        counting = np.log(limits / ratio)
+        widening = np.where(ratio == 0, assay, np.hypot(counting, assay) - np.abs(counting))
+    widened: Floats = limits * np.exp(widening * [[-1], [1]])
+    return widened
+
+
+def _with_not_evaluable_counted(table: pd.DataFrame) -> pd.DataFrame:
+    left = table["reason"][table["reason"] != ""]
+    table.attrs["not_evaluable"] = tally = left.value_counts().to_dict()
+    if tally:
+        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in tally.items())
+        message = f"{len(left):,} of {len(table):,} patients are not evaluable ({reasons}): {show_some(left.index)}."
+        warnings.warn(message, stacklevel=3)
+    return table
