@@ -1,38 +1,52 @@
 """Trajectories, outcomes and the ways in which users' tables become them."""
 
+from ._alignment import (
+    check_same_length as check_same_length,
+    check_same_patients as check_same_patients,
+    index_of as index_of,
+)
 from ._array import Trajectory, to_series as to_series, trajectory_columns as trajectory_columns
 from ._before_event import before_event
 from ._clock import check_same_clock as check_same_clock
 from ._columns import (
     Owner as Owner,
+    as_text as as_text,
+    decoded as decoded,
+    find_column as find_column,
     owner_in as owner_in,
     parse_numbers as parse_numbers,
     read_ids as read_ids,
     read_numbers as read_numbers,
-    read_times as read_times,
     refuse as refuse,
     show as show,
     show_some as show_some,
 )
 from ._conversion import Cohort as Cohort, as_trajectories, to_cohort as to_cohort
-from ._draws import Draws as Draws, to_offsets as to_offsets
+from ._draws import Draws as Draws, concatenate as concatenate, to_offsets as to_offsets
 from ._frames import as_pandas as as_pandas
 from ._join import join_patients
 from ._labels import Classes as Classes, read_labels as read_labels, read_labels_of as read_labels_of
 from ._landmark import landmark
 from ._long_table import to_long, to_trajectories
 from ._outcome import (
-    check_same_length as check_same_length,
-    check_same_patients as check_same_patients,
-    index_of as index_of,
     is_outcome as is_outcome,
+    outcome_from_dates,
+    pack_outcome as pack_outcome,
     read_outcome as read_outcome,
     read_outcome_of as read_outcome_of,
     to_outcome,
 )
 from ._series_classifier import AlignedClassifierMixin as AlignedClassifierMixin, SeriesClassifier as SeriesClassifier
 from ._series_estimator import SeriesEstimator as SeriesEstimator
+from ._times import (
+    ROUNDING as ROUNDING,
+    is_after as is_after,
+    read_span as read_span,
+    read_spans as read_spans,
+    read_times as read_times,
+)
 from ._training_data import TrainingData as TrainingData
+from ._variants import variant_table
 
 __all__ = [
     "Trajectory",
@@ -40,7 +54,9 @@ __all__ = [
     "before_event",
     "join_patients",
     "landmark",
+    "outcome_from_dates",
     "to_long",
     "to_outcome",
     "to_trajectories",
+    "variant_table",
 ]

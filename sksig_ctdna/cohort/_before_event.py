@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.parameters import check_integer, check_number
+from .._core.parameters import check_integer
 from ._array import to_series, trajectory_columns
 from ._clock import check_same_clock
-from ._columns import ROUNDING, show_some
+from ._columns import show_some
 from ._conversion import as_trajectories
 from ._outcome import read_outcome_of
+from ._times import is_after, read_span
 
 
 def before_event(
@@ -52,15 +53,15 @@ def before_event(
     ([<1 draw>, <2 draws>], [1, 0])
     """
     check_integer("event_of_interest", event_of_interest, 1)
-    start = -np.inf if start is None else check_number("start", start)
+    start = -np.inf if start is None else read_span("start", start)
     series = _series_in(X, column)
     event, duration = read_outcome_of(series, y)
     draws = series.array.draws
     check_same_clock(draws, event, duration)
 
-    latest = np.repeat(duration + np.where(event == 0, 1, -1) * ROUNDING * duration, draws.lengths)
-    in_time = np.where(np.repeat(event == 0, draws.lengths), draws.times <= latest, draws.times < latest)
-    window = draws.keep_rows(in_time & (draws.times >= start))
+    end = np.repeat(duration, draws.lengths)
+    in_time = np.where(np.repeat(event == 0, draws.lengths), ~is_after(draws.times, end), is_after(end, draws.times))
+    window = draws.keep_rows(in_time & ~is_after(start, draws.times))
     competing = (event > 0) & (event != event_of_interest)
     reasons = {"competing event": competing, "no draw in follow-up": ~competing & (window.lengths == 0)}
     kept = np.flatnonzero(~competing & (window.lengths > 0))

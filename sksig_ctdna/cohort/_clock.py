@@ -19,12 +19,7 @@ def check_same_clock(draws: Draws, event: Ints, duration: Floats) -> None:
 
     Draws may go on after an event, but a draw is a contact: few should come after a censored patient's last one.
     """
-    markers = show_some(draws.markers)
-    if draws.is_calendar:
-        raise ValueError(
-            f"The times of {markers} are dates, while durations start at each patient's own time zero. "
-            "Name the column that holds it in to_trajectories(origin=...)."
-        )
+    refuse_dates(draws)
     drawn = np.flatnonzero((draws.lengths > 0) & (duration > 0))
     last = draws.times[draws.offsets[drawn + 1] - 1]
     if not (after_zero := last > 0).any():
@@ -35,13 +30,22 @@ def check_same_clock(draws: Draws, event: Ints, duration: Floats) -> None:
     if not (too_early or _most(far_too_late) or (_most(late) and _most(late[censored]))):
         return
     message = (
-        f"The draws of {markers} and the durations in y do not seem to share a clock: the median patient's last draw "
-        f"is at {np.median(last):g}, and the median duration is {np.median(end):g}. Say what each is counted in, "
-        "with to_outcome(unit=...) and to_trajectories(time_unit=...), and count both from the same origin."
+        f"The draws of {show_some(draws.markers)} and the durations in y do not seem to share a clock: the median "
+        f"patient's last draw is at {np.median(last):g}, and the median duration is {np.median(end):g}. Count both "
+        "from one origin, and give their units with to_outcome(unit=...) and to_trajectories(time_unit=...)."
     )
     if _most(far_too_late) and _most(far_too_late[censored]):
         raise ValueError(f"{message} If follow-up was cut short on purpose, drop the draws after it.")
     warnings.warn(message, stacklevel=3)
+
+
+def refuse_dates(draws: Draws) -> None:
+    """Refuse draws that are not counted from each patient's time zero."""
+    if draws.is_calendar:
+        raise ValueError(
+            f"The times of {show_some(draws.markers)} are dates, while follow-up starts at each patient's own time "
+            "zero. Name the column that holds it in to_trajectories(origin=...)."
+        )
 
 
 def _most(marked: Bools) -> bool:

@@ -1,26 +1,21 @@
-"""Reading the columns of a user's table: ids, numbers and times, however they were saved."""
+"""Reading the columns of a user's table: text, ids and numbers, however they were saved."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Hashable
 from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
 
+from .._core.compilation import kernel
 from .._core.types import Bools, Floats, Ints
+from ._draws import read_only
 
 #: Says whose a row is, given its position: "patient 'A7'".
 Owner = Callable[[int], str]
 
-#: Times that differ by less than this share of their size are one time. It is the tolerance of R's survival package.
-ROUNDING = float(np.sqrt(np.finfo(np.float64).eps))
-#: A year is the Julian one, and a month a twelfth of it, as is usual in trials.
-DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
-
-_DAY = pd.Timedelta(days=1)
-_LOCAL_MIDNIGHT = r"^\d{4}-\d\d-\d\d[ T]00:00:00[+-]"
-_MONTH_NAME = r"^(?:\d{1,2}[ -]?[A-Za-z]{3,9}|[A-Za-z]{3,9} \d{1,2}),?[ -]?\d{4}\b"
-_DAY_MONTH_YEAR = r"^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4})"
+# pandas.read_sas reads a zero in a transport file as 16**-65, which other programs then save as 5.4e-79 or so.
+_SAS_ZERO_FROM, _SAS_ZERO_TO = 5.39e-79, 5.41e-79
 
 
 def owner_in(ids: Any) -> Owner:
@@ -47,32 +42,112 @@ def refuse(faulty: Bools, cells: Any, column: Any, owner: Owner, problem: str) -
     raise ValueError(f"Column {show(column)} has {show(value)} for {owner(row)}{more}: {problem}")
 
 
+def as_list(labels: Any) -> list[Any]:
+    """Return one label, or several, as a list."""
+    return list(labels) if pd.api.types.is_list_like(labels) else [labels]
+
+
+def find_column(table: pd.DataFrame, parameter: str, label: Any) -> pd.Series:
+    """Return the column, or the level of the index, that a parameter names."""
+    if not isinstance(label, Hashable):
+        raise TypeError(f"{parameter} must be the label of a column, got a {type(label).__name__}.")
+    if label not in table.columns and label is not None and label in table.index.names:
+        return pd.Series(table.index.get_level_values(label))
+    found = [name for name in table.columns if name == label]
+    found = found or [name for name in table.columns if isinstance(name, str) and name.strip() == label]
+    if len(found) != 1:
+        problem = "names several columns" if found else "is not a column"
+        raise ValueError(
+            f"{parameter}={label!r} {problem} of the table, which has {show_some(table.columns, 20)}.{sep_hint(table)}"
+        )
+    return table[found[0]].rename(label)
+
+
+def sep_hint(table: pd.DataFrame) -> str:
+    """Return a sentence of advice if the table looks like a file that was split at the wrong character."""
+    marks = [mark for mark in ";\t|," if table.shape[1] == 1 and mark in str(table.columns[0])]
+    return f" The file seems to have been read as one column: pass sep={marks[0]!r} to read_csv." if marks else ""
+
+
+def decoded(column: pd.Series) -> pd.Series:
+    """Return the column with any bytes, as SAS and HDF5 files give, turned into text."""
+    if column.dtype.kind not in "OS" or pd.api.types.infer_dtype(column) not in ("bytes", "mixed", "mixed-integer"):
+        return column
+    try:
+        return column.astype(object).map(lambda cell: cell.decode() if isinstance(cell, bytes) else cell)
+    except UnicodeDecodeError as error:
+        raise ValueError(
+            f"Column {show(column.name)} has the bytes {error.object!r}, which are not UTF-8. "
+            "Read the file with its encoding, as in read_sas(..., encoding='latin-1')."
+        ) from None
+
+
 def as_text(column: pd.Series) -> pd.Series:
     """Return the cells as text without surrounding spaces. A blank cell is missing."""
-    text = column.astype("string").str.strip()
+    text = decoded(column).astype("string").str.strip()
     return text.mask((text == "").fillna(False))
 
 
 def read_ids(column: pd.Series) -> tuple[Ints, pd.Index]:
     """Return each row's position among the sorted ids, -1 where it has none, and those ids."""
     codes, distinct = pd.factorize(column)
-    ids = pd.Index(np.asarray(distinct)).infer_objects()
-    if ids.dtype.kind == "f" and (ids % 1 == 0).all():  # an empty row turns whole numbers into floats
-        ids = ids.astype(np.int64)
+    ids = pd.Index(np.asarray(distinct, object if column.dtype.kind == "S" else None)).infer_objects()
+    if ids.dtype.kind == "f":
+        ids = pd.Index(tidy(ids.to_numpy(np.float64))[0])
+        if (ids % 1 == 0).all():  # an empty row turns whole numbers into floats
+            ids = ids.astype(np.int64)
     elif ids.dtype.kind == "O":
-        ids = pd.Index(as_text(pd.Series(ids)).to_numpy(object, na_value=None))
+        ids = pd.Index(as_text(pd.Series(ids, name=column.name)).to_numpy(object, na_value=None))
     places, ids = pd.factorize(ids, sort=True)
     return np.append(places, -1)[codes], ids.rename(column.name)
 
 
 def parse_numbers(column: pd.Series) -> tuple[Floats, Bools]:
     """Return the cells as floats, and which of them hold something that is not a number."""
+    numbers, unreadable = _parse(column)
+    return tidy(numbers)[0], np.zeros(len(column), bool) if unreadable is None else unreadable
+
+
+def read_numbers(column: pd.Series, owner: Owner) -> Floats:
+    """Return finite floats, with NaN for an empty cell."""
+    numbers, unreadable = _parse(column)
+    if unreadable is not None and unreadable.any():
+        advice = _advice_on(str(as_text(column[unreadable].head(1)).iloc[0]))
+        refuse(unreadable, column, column.name, owner, f"that is not a number. {advice}")
+    if column.dtype.kind in "iub":
+        return numbers
+    numbers, _, has_infinity = tidy(numbers)
+    if has_infinity:
+        refuse(np.isinf(numbers), column, column.name, owner, "values must be finite.")
+    return numbers
+
+
+def tidy(numbers: Floats) -> tuple[Floats, bool, bool]:
+    """Return the numbers with SAS's zeros mended, whether any is NaN, and whether any is infinite."""
+    if not _count_unusual(read_only(numbers, np.float64).reshape(-1)):
+        return numbers, False, False
+    if (zeros := (numbers > _SAS_ZERO_FROM) & (numbers < _SAS_ZERO_TO)).any():
+        numbers = np.where(zeros, 0.0, numbers)
+    return numbers, bool(np.isnan(numbers).any()), bool(np.isinf(numbers).any())
+
+
+@kernel
+def _count_unusual(numbers: Floats) -> int:
+    count = 0
+    for place in range(len(numbers)):
+        number = numbers[place]
+        count += (not abs(number) < np.inf) | ((number > _SAS_ZERO_FROM) & (number < _SAS_ZERO_TO))
+    return count
+
+
+def _parse(column: pd.Series) -> tuple[Floats, Bools | None]:
     if column.dtype.kind in "fiub":
-        return column.to_numpy(np.float64, na_value=np.nan), np.zeros(len(column), bool)
+        is_plain = isinstance(column.dtype, np.dtype)
+        return column.to_numpy(np.float64) if is_plain else column.to_numpy(np.float64, na_value=np.nan), None
     codes, distinct = pd.factorize(column)
-    cells = pd.Series(np.asarray(distinct)).infer_objects()
+    cells = pd.Series(np.asarray(distinct), name=column.name).infer_objects()
     if cells.dtype.kind in "fiub":
-        return np.append(cells.to_numpy(np.float64), np.nan)[codes], np.zeros(len(column), bool)
+        return np.append(cells.to_numpy(np.float64), np.nan)[codes], None
     text = as_text(cells)
     readable = pd.to_numeric(text, errors="coerce").notna().to_numpy()
     numbers = np.full(len(cells) + 1, np.nan)
@@ -80,89 +155,11 @@ def parse_numbers(column: pd.Series) -> tuple[Floats, Bools]:
     return numbers[codes], np.append(text.notna().to_numpy() & ~readable, False)[codes]
 
 
-def read_numbers(column: pd.Series, owner: Owner) -> Floats:
-    """Return finite floats, with NaN for an empty cell."""
-    numbers, unreadable = parse_numbers(column)
-    if unreadable.any():
-        advice = (
-            "that is not a number. Write a result below the detection limit as 0, leave a failed test empty, "
-            "and tell read_csv what a comma means with decimal=',' or thousands=','."
-        )
-        refuse(unreadable, column, column.name, owner, advice)
-    if (infinite := np.isinf(numbers)).any():
-        refuse(infinite, column, column.name, owner, "values must be finite.")
-    return numbers
-
-
-def read_times(column: pd.Series, owner: Owner) -> tuple[Floats, bool]:
-    """Return the times as floats, and whether they are dates. Dates and timedeltas are counted in days."""
-    if column.dtype.kind in "fiub":
-        return _numbers_or_compact_dates(read_numbers(column, owner))
-    codes, distinct = pd.factorize(column)
-    cells = pd.Series(distinct.tolist(), name=column.name) if column.dtype.kind == "O" else pd.Series(distinct)
-
-    def first_owner(cell: int) -> str:
-        return owner(int(np.argmax(codes == cell)))
-
-    if infer_dtype(cells) == "period":
-        cells = cells.dt.to_timestamp()
-    if cells.dtype.kind not in "mM":
-        numbers, unreadable = parse_numbers(cells)
-        if not unreadable.any() or np.isfinite(numbers).sum() >= unreadable.sum():
-            return _numbers_or_compact_dates(read_numbers(column, owner))
-        cells = _parse_time_text(as_text(cells), first_owner)
-    return np.append(_in_days(cells), np.nan)[codes], cells.dtype.kind == "M"
-
-
-def _numbers_or_compact_dates(numbers: Floats) -> tuple[Floats, bool]:
-    """Take numbers for dates if every one reads as a date like 20240331."""
-    if len(numbers) and 19000101 <= np.fmin.reduce(numbers) <= np.fmax.reduce(numbers) <= 21001231:
-        codes, distinct = pd.factorize(numbers)
-        dates = pd.to_datetime(pd.Series(distinct).map("{:.10g}".format), format="%Y%m%d", errors="coerce")
-        if dates.notna().all():
-            return np.append(_in_days(dates), np.nan)[codes], True
-    return numbers, False
-
-
-def _in_days(times: pd.Series) -> Floats:
-    if times.dtype.kind == "m":
-        return np.asarray(pd.TimedeltaIndex(times.tolist()) / _DAY, np.float64)
-    stamps = pd.DatetimeIndex(times)
-    if stamps.tz is not None:
-        # Local midnights are plain dates, and a day stays a day when the clocks change.
-        stamps = stamps.tz_localize(None) if stamps.dropna().is_normalized else stamps.tz_convert(None)
-    return np.asarray((stamps - pd.Timestamp(0)) / _DAY, np.float64)
-
-
-def _parse_time_text(text: pd.Series, owner: Owner) -> pd.Series:
-    if text.str.contains(r"\d\s*days?\b").any():
-        parsed = pd.to_timedelta(text.to_numpy(object, na_value=None), errors="coerce").to_series()
-    elif text.str.match(_DAY_MONTH_YEAR).any():
-        parsed = _parse_day_and_month(text, owner)
-    elif (spelled_out := text.str.match(_MONTH_NAME).fillna(False)).any():
-        parsed = pd.to_datetime(text.where(spelled_out), format="mixed", utc=True, errors="coerce")
-    else:
-        parsed = _parse_iso(text.str[:10] if text.str.contains(_LOCAL_MIDNIGHT).all() else text)
-    if (unreadable := parsed.isna().to_numpy() & text.notna().to_numpy()).any():
-        advice = (
-            "that is not a number or a date such as 2024-03-31, and the order of day and month is never guessed. "
-            "Convert the column with pandas.to_datetime(format=...)."
-        )
-        refuse(unreadable, text, text.name, owner, advice)
-    return parsed
-
-
-def _parse_day_and_month(text: pd.Series, owner: Owner) -> pd.Series:
-    """Read dates such as 31/03/2024, if the column as a whole can be read in one order only."""
-    day_first, month_first = (
-        _parse_iso(text.str.replace(_DAY_MONTH_YEAR, order, regex=True)) for order in (r"\3-\2-\1", r"\3-\1-\2")
-    )
-    differ = (day_first.notna() & (day_first != month_first)).to_numpy()
-    if day_first.count() == month_first.count() and differ.any():
-        advice = "day and month are ambiguous. Convert the column with pandas.to_datetime(format=...)."
-        refuse(differ, text, text.name, owner, advice)
-    return day_first if day_first.count() >= month_first.count() else month_first
-
-
-def _parse_iso(text: pd.Series) -> pd.Series:
-    return pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
+def _advice_on(cell: str) -> str:
+    if re.fullmatch(r"[+-]?[\d.,' \xa0\u202f]*\d(?:[eE][+-]?\d+)?", cell):
+        return "Tell read_csv how numbers are written, as with decimal=',' or thousands=','."
+    if re.match(r"<|≤|(?:nd|n\.d\.|not detected|undetect\w+|neg\w*|bl[od]?q|lo[dq])$", cell, re.IGNORECASE):
+        return "Write a result below the detection limit as 0."
+    if re.match(r"[+-]?\d", cell):
+        return "Leave only the number in the cell, in one unit for the whole column."
+    return "Write the number, or leave the cell empty if it is unknown."

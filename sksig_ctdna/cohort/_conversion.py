@@ -9,10 +9,11 @@ from sklearn.utils import check_array
 
 from .._core.types import Array, Floats
 from ._array import Trajectory, TrajectoryArray, TrajectoryDtype, to_series, trajectory_columns
-from ._columns import owner_in, read_ids, read_numbers, read_times, refuse, show_some
+from ._columns import owner_in, read_ids, read_numbers, refuse, sep_hint, show_some, tidy
 from ._draws import Draws
 from ._frames import as_pandas
 from ._long_table import to_trajectories
+from ._times import Times, parse_times
 
 #: What a marker is called when its container has no names.
 UNNAMED = "value"
@@ -67,7 +68,11 @@ def as_trajectories(X: Any) -> pd.Series:
     [<3 draws>, <2 draws>]
     """
     cohort = to_cohort(X)
-    return to_series(cohort.draws, cohort.ids, getattr(X, "name", None))
+    draws = cohort.draws
+    is_array = hasattr(X, "__array__") and not isinstance(X, pd.Series | pd.DataFrame | TrajectoryArray)
+    if is_array and np.may_share_memory(draws.values, np.asarray(X)):
+        draws = replace(draws, values=draws.values.copy())
+    return to_series(draws, cohort.ids, X.name if isinstance(X, pd.Series) else None)
 
 
 def to_cohort(X: Any) -> Cohort:
@@ -143,24 +148,25 @@ def _from_multiindex(panel: pd.DataFrame, ids: pd.Index | None = None) -> Cohort
 
 def _from_wide_frame(X: pd.DataFrame) -> Cohort:
     try:
-        times, is_calendar = read_times(pd.Series(X.columns), owner_in(None))
+        clock = parse_times(pd.Series(X.columns), owner_in(None))
+        times = clock.as_floats()
     except (TypeError, ValueError):
         times = np.empty(0)
     if not len(times) or np.isnan(times).any() or len(np.unique(times)) < len(times):
         raise ValueError(
             f"X has the columns {show_some(X.columns)}, which are not distinct draw times. If it is a long table "
             "with one row per draw, pass it through to_trajectories. If its columns are evenly spaced draws, "
-            "pass X.to_numpy()."
+            f"pass X.to_numpy().{sep_hint(X)}"
         )
     order = np.argsort(times)
     grid = np.column_stack([read_numbers(X.iloc[:, column], owner_in(X.index)) for column in order])
-    return _from_grid(grid[:, :, None], times[order], X.index, is_calendar)
+    return _from_grid(grid[:, :, None], times[order], X.index, clock)
 
 
 def _from_array(X: Any) -> Cohort:
     if np.ma.isMaskedArray(X):
         X = np.ma.filled(X.astype(np.float64), np.nan)
-    if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "OU" and _has_text_or_gaps(X):
+    if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "OUS" and _has_text_or_gaps(X):
         X = np.column_stack([read_numbers(cells, owner_in(None)) for _, cells in pd.DataFrame(X).items()])
     grid = check_array(X, dtype=np.float64, ensure_all_finite=False, allow_nd=True, input_name="X")
     if grid.ndim == 2:
@@ -171,19 +177,18 @@ def _from_array(X: Any) -> Cohort:
 
 
 def _has_text_or_gaps(cells: Array) -> bool:
-    return any(isinstance(cell, str) or cell is pd.NA for cell in cells.flat)
+    return any(isinstance(cell, str | bytes) or cell is pd.NA for cell in cells.flat)
 
 
-def _from_grid(grid: Floats, times: Floats, ids: pd.Index | None = None, is_calendar: bool = False) -> Cohort:
+def _from_grid(grid: Floats, times: Floats, ids: pd.Index | None = None, clock: Times | None = None) -> Cohort:
     """Read patients × draws × markers on a schedule that all patients share."""
     n_patients, n_draws, n_markers = grid.shape
     markers = (UNNAMED,) if n_markers == 1 else tuple(f"{UNNAMED} {place}" for place in range(n_markers))
     offsets = np.arange(0, n_patients * n_draws + 1, n_draws)
-    draws = Draws(offsets, np.tile(times, n_patients), grid.reshape(-1, n_markers), markers, is_calendar=is_calendar)
-    draws = replace(draws, time_unit="days" if is_calendar else None)
-    cohort = Cohort(draws, ids)
-    if np.isfinite(draws.values).all():
-        return replace(cohort, draws=replace(draws, is_complete=True))
-    if (infinite := np.isinf(draws.values)).any():
-        cohort.refuse_values(infinite, "values must be finite.")
-    return replace(cohort, draws=draws.without_empty_rows())
+    values, has_gaps, has_infinity = tidy(grid.reshape(-1, n_markers))
+    draws = Draws(offsets, np.tile(times, n_patients), values, markers, is_complete=not has_gaps)
+    if clock is not None:
+        draws = replace(draws, is_calendar=clock.is_calendar, time_unit=clock.unit)
+    if has_infinity:
+        Cohort(draws, ids).refuse_values(np.isinf(values), "values must be finite.")
+    return Cohort(draws.without_empty_rows() if has_gaps else draws, ids)

@@ -83,7 +83,7 @@ class Draws:
         if at_most is not None:
             lengths = np.minimum(lengths, at_most)
         offsets = to_offsets(lengths)
-        return self._with_rows(np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1]), offsets)
+        return self.with_rows(np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1]), offsets)
 
     def batches(self, size: int) -> Iterator[tuple[slice, Self]]:
         """Yield runs of patients and their places, without copying."""
@@ -96,7 +96,7 @@ class Draws:
 
     def keep_rows(self, kept: Bools) -> Self:
         """Return every patient, with only the rows that are marked."""
-        return self._with_rows(np.flatnonzero(kept), to_offsets(kept)[self.offsets])
+        return self.with_rows(np.flatnonzero(kept), to_offsets(kept)[self.offsets])
 
     def select(self, markers: Sequence[int]) -> Self:
         """Return the markers at these positions, on the visits that measured at least one of them."""
@@ -128,7 +128,8 @@ class Draws:
             return times
         return pd.to_datetime(np.round(times * 86_400_000), unit="ms")
 
-    def _with_rows(self, rows: Ints, offsets: Ints) -> Self:
+    def with_rows(self, rows: Ints, offsets: Ints) -> Self:
+        """Return these rows, divided among patients by these offsets."""
         return replace(
             self,
             offsets=offsets,

@@ -1,17 +1,19 @@
 """Joining trajectories to a table of patients."""
 
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._core.parameters import check_choice
 from ._array import TrajectoryDtype
-from ._columns import read_ids, show_some
+from ._columns import read_ids, sep_hint, show_some
+from ._frames import as_pandas
 
 
 def join_patients(
-    patients: pd.DataFrame,
+    patients: Any,
     trajectories: pd.Series,
     *,
     on: Hashable | None = None,
@@ -51,6 +53,7 @@ def join_patients(
     1    55  <2 draws>
     """
     check_choice("unmatched", unmatched, ("raise", "drop"))
+    patients = as_pandas(patients)
     if not isinstance(patients, pd.DataFrame) or not isinstance(getattr(trajectories, "dtype", None), TrajectoryDtype):
         raise TypeError("join_patients takes a DataFrame of patients, and then a Series from to_trajectories.")
     name = trajectories.name if name is None else name
@@ -78,7 +81,7 @@ def _indexed_by_id(patients: pd.DataFrame, on: Hashable | None) -> pd.DataFrame:
     elif on is None or patients.index.name != on:
         raise ValueError(
             f"The table of patients has no column or index named {on!r}. Say where its ids are with on=; "
-            f"it has {show_some(patients.columns, 20)}."
+            f"it has {show_some(patients.columns, 20)}.{sep_hint(patients)}"
         )
     places, ids = read_ids(patients.index.to_series())
     if (nameless := (places < 0) & patients.notna().any(axis=1).to_numpy()).any():

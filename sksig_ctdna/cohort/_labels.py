@@ -1,17 +1,29 @@
 """Benign and malignant labels."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import mannwhitneyu
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
 from .._core.types import Array, Bools
-from ._columns import owner_in, refuse, show_some
+from ._alignment import check_same_length, check_same_patients, index_of
+from ._columns import decoded, owner_in, refuse, show_some, tidy
 from ._conversion import Cohort
-from ._outcome import check_same_length, check_same_patients, index_of, is_outcome
+from ._draws import Draws
+from ._frames import as_pandas
+from ._outcome import is_outcome
+
+_RECODED = (
+    "A meta-estimator, such as CalibratedClassifierCV or VotingClassifier, recodes y as 0 and 1 and leaves pos_label "
+    "as it was. Pass y with 1 for malignant and 0 for benign, and leave pos_label out."
+)
+# Labels that mean nothing, as in a permutation test, are refused in one fit in a thousand.
+_PLAINLY_REVERSED = 1e-3
 
 
 @dataclass(frozen=True)
@@ -26,7 +38,13 @@ def read_labels(y: Any, pos_label: Any) -> tuple[Classes, Bools]:
     """Return the classes, and which patients are malignant."""
     if is_outcome(y):
         raise ValueError("y is an outcome, but two labels are needed, such as y['event'] == 1.")
+    y = as_pandas(y)
     labels = column_or_1d(y.to_numpy(object) if _is_extension(y) else y, warn=True)
+    if labels.dtype.kind in "OS":
+        labels = decoded(pd.Series(labels, dtype=object, name="y")).to_numpy(object)
+    elif labels.dtype == np.float64:
+        labels = tidy(labels)[0]
+    pos_label = pos_label.decode() if isinstance(pos_label, bytes) else pos_label
     if (missing := pd.isna(labels)).any():
         name = getattr(y, "name", None) or "y"
         refuse(missing, labels, name, owner_in(index_of(y)), "y contains NaN, and every patient needs a label.")
@@ -43,7 +61,8 @@ def read_labels(y: Any, pos_label: Any) -> tuple[Classes, Bools]:
     if len(classes) == 1:
         classes = _with_malignant_class(classes, pos_label, is_text)
     if pos_label is not None and pos_label not in classes.tolist():
-        raise ValueError(f"pos_label={pos_label!r} is not one of the labels in y, {show_some(classes)}.")
+        hint = f" {_RECODED}" if classes.tolist() == [0, 1] else ""
+        raise ValueError(f"pos_label={pos_label!r} is not one of the labels in y, {show_some(classes)}.{hint}")
     malignant = 1 if pos_label is None else classes.tolist().index(pos_label)
     return Classes(classes, malignant), labels == classes[malignant]
 
@@ -53,7 +72,29 @@ def read_labels_of(cohort: Cohort, y: Any, pos_label: Any) -> tuple[Classes, Boo
     classes, malignant = read_labels(y, pos_label)
     check_same_length(len(cohort.draws), len(malignant))
     check_same_patients(cohort.ids, y)
+    if pos_label is not None and classes.labels.tolist() == [0, 1] and malignant.any() and not malignant.all():
+        _question_direction(cohort.draws, malignant, pos_label)
     return classes, malignant
+
+
+def _question_direction(draws: Draws, malignant: Bools, pos_label: Any) -> None:
+    """Object if the patients called malignant end lower, or rise less, than the rest.
+
+    A meta-estimator turns the labels 1 and 2 into 0 and 1, where ``pos_label=1`` names the other class. The labels
+    keep no trace of that, so only the draws can tell.
+    """
+    first, last = (
+        draws.values[rows] / draws.exposure_or_ones[rows] for rows in (draws.offsets[:-1], draws.offsets[1:] - 1)
+    )
+    score = np.zeros(len(draws))
+    for measure in (*last.T, *(last - first).T):
+        score += pd.Series(measure).rank(pct=True).fillna(0.5).to_numpy()
+    pvalue = mannwhitneyu(score[malignant], score[~malignant], alternative="less", method="asymptotic").pvalue
+    message = f"The patients with pos_label={pos_label!r} look less malignant than the others. {_RECODED}"
+    if pvalue < _PLAINLY_REVERSED:
+        raise ValueError(message)
+    if pvalue < 0.5:
+        warnings.warn(message, stacklevel=5)
 
 
 def _is_extension(y: Any) -> bool:

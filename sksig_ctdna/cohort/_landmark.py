@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.parameters import check_integer, check_number
-from .._core.types import Array
+from .._core.parameters import check_integer
 from ._array import TrajectoryArray, trajectory_columns
-from ._clock import check_same_clock
+from ._clock import check_same_clock, refuse_dates
 from ._columns import show_some
 from ._conversion import as_trajectories
-from ._outcome import read_outcome_of, to_outcome
+from ._outcome import is_survival_array, pack_outcome, read_outcome_of
+from ._times import is_after, read_span
 
 
-def landmark(X: Any, y: Any, time: float, *, start: float | None = None, min_draws: int = 1) -> tuple[Any, Array]:
+def landmark(X: Any, y: Any = None, time: Any = None, *, start: Any = None, min_draws: int = 1) -> Any:
     """Keep what was known at a given time, and restart the outcome clock there.
 
     A whole series leaks the outcome, because patients who do badly have shorter ones. Cut the cohort before
@@ -24,10 +24,11 @@ def landmark(X: Any, y: Any, time: float, *, start: float | None = None, min_dra
     Parameters
     ----------
     X : Series of trajectories, or DataFrame with columns of them
-    y : outcome
-    time : float
+    y : outcome, optional
+        Leave it out for new patients, as in ``landmark(X, time=730)``.
+    time : float or timedelta
         Draws up to and including this time are kept, and so are the patients followed beyond it.
-    start : float, optional
+    start : float or timedelta, optional
         Draws before this time are dropped.
     min_draws : int
         Patients at risk with fewer draws in the window are left out, with a warning that names them.
@@ -35,8 +36,9 @@ def landmark(X: Any, y: Any, time: float, *, start: float | None = None, min_dra
     Returns
     -------
     X : Series or DataFrame
+        The draws keep their times. Without y, it is returned alone.
     y : outcome
-        With durations counted from `time`.
+        With durations counted from `time`. A scikit-survival array stays one.
 
     Examples
     --------
@@ -46,19 +48,27 @@ def landmark(X: Any, y: Any, time: float, *, start: float | None = None, min_dra
     >>> len(X), len(X_cut)
     (312, 278)
     """
-    time = check_number("time", time)
-    start = -np.inf if start is None else check_number("start", start, high=time)
+    if time is None:
+        raise TypeError("landmark needs a time: landmark(X, y, 730), or landmark(X, time=730) for new patients.")
+    time, start = read_span("time", time), -np.inf if start is None else read_span("start", start)
+    if start > time:
+        raise ValueError(f"start must not be after time, got {start:g} and {time:g}.")
     check_integer("min_draws", min_draws, 1)
     is_table = isinstance(X, pd.DataFrame) and bool(trajectory_columns(X))
     series = X if is_table else as_trajectories(X)
-    event, duration = read_outcome_of(series, y)
     table = series.copy() if is_table else series.to_frame()
+    at_risk, enough = np.ones(len(table), bool), np.ones(len(table), bool)
+    if y is not None:
+        event, duration = read_outcome_of(series, y)
+        at_risk = is_after(duration, time)
 
-    at_risk, enough = duration > time, np.ones(len(table), bool)
     for label in trajectory_columns(table):
         draws = table[label].array.draws
-        check_same_clock(draws, event, duration)
-        window = draws.keep_rows((start <= draws.times) & (draws.times <= time))
+        if y is None:
+            refuse_dates(draws)
+        else:
+            check_same_clock(draws, event, duration)
+        window = draws.keep_rows(~is_after(draws.times, time) & ~is_after(-draws.times, -start))
         table[label] = TrajectoryArray(window)
         enough &= window.lengths >= min_draws
     kept = at_risk & enough
@@ -67,5 +77,10 @@ def landmark(X: Any, y: Any, time: float, *, start: float | None = None, min_dra
     if (short := at_risk & ~enough).any():
         patients = show_some(table.index[short])
         warnings.warn(f"Left out for having fewer than {min_draws} draws in the window: {patients}.", stacklevel=2)
-    table = table[kept]
-    return table if is_table else table.iloc[:, 0].rename(series.name), to_outcome(event[kept], duration[kept] - time)
+    cut = table[kept] if is_table else table[kept].iloc[:, 0].rename(series.name)
+    if y is None:
+        return cut
+    outcome = pack_outcome(event[kept], duration[kept] - time)
+    if is_survival_array(y):
+        outcome = outcome.astype(list(zip(y.dtype.names, (bool, np.float64), strict=True)))
+    return cut, outcome

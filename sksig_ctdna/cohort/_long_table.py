@@ -6,23 +6,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.parameters import check_choice
 from .._core.types import Floats, Ints
 from ._array import TrajectoryDtype, to_series
-from ._columns import DAYS_IN, Owner, parse_numbers, read_ids, read_numbers, read_times, refuse, show, show_some
+from ._columns import as_list, show_some
 from ._draws import Draws, to_offsets
-from ._frames import as_pandas
+from ._rows import read_rows
+from ._variants import on_consistent_panels
 
 
 def to_trajectories(
-    draws: pd.DataFrame,
+    draws: Any,
     *,
     patient: Hashable,
     time: Hashable,
     values: Hashable | Sequence[Hashable],
     exposure: Hashable | Sequence[Hashable] | None = None,
     origin: Hashable | None = None,
+    time_format: str | None = None,
     time_unit: str | None = None,
+    values_are: str | None = None,
+    variant: Hashable | None = None,
+    exclude_variants: Any = None,
     unit: str | Sequence[str | None] | Mapping[Any, str] | None = None,
 ) -> pd.Series:
     """Gather a long table of blood draws into one trajectory per patient.
@@ -33,7 +37,7 @@ def to_trajectories(
     Parameters
     ----------
     draws : DataFrame
-        One row per draw.
+        One row per draw, or per variant at each draw. It may be pandas', polars' or Arrow's.
     patient : column label
         The patient's id.
     time : column label
@@ -43,7 +47,22 @@ def to_trajectories(
     exposure : column label, or list with one per marker, optional
         What a count is out of, such as sequencing depth or plasma volume. It is 1 per draw unless given.
     origin : column label, optional
-        Each patient's time zero, such as the date of surgery. `landmark` needs it when the times are dates.
+        Each patient's time zero, such as the date of surgery. It need stand on only one of the patient's rows.
+        Dates need it before they can be set beside an outcome.
+    time_format : str, optional
+        The one format of dates that are text, such as ``"%d/%m/%Y"``. Needed only where the column leaves doubt.
+    time_unit : {"hours", "days", "weeks", "months", "years"}, optional
+        What times that are plain numbers count. They are converted to days.
+    values_are : {"counts", "fractions", "percent"}, optional
+        What the values are, beside an exposure. Fractions and percentages are multiplied by it, to the nearest whole
+        count that keeps a detection. Left out, they are counts, and values that look like fractions are refused.
+    variant : column label, optional
+        The mutation that each row is about. A patient's draws are then pooled over the variants that all of them
+        report, with a warning about the rest.
+    exclude_variants : list, optional
+        Variants to leave out: names, for every patient, or (patient, name) pairs. See `variant_table`.
+    unit : str, or list or dict with one per marker, optional
+        The unit of the levels, such as ``"hGE/mL"``. It labels plots, and a fitted model refuses data in another.
 
     Returns
     -------
@@ -60,44 +79,44 @@ def to_trajectories(
     B     <1 draw>
     Name: count, dtype: trajectory
     """
-    draws = as_pandas(draws)
-    check_choice("time_unit", time_unit, (None, *DAYS_IN))
-    if not isinstance(draws, pd.DataFrame):
-        raise TypeError(f"draws must be a pandas DataFrame with one row per draw, got {type(draws).__name__}.")
-    markers = _as_list(values)
-    if not markers or len(set(map(str, markers))) < len(markers):
-        raise ValueError(f"values must name one or more different columns, got {values!r}.")
-    id_column = _column(draws, "patient", patient)
-    owners, ids = read_ids(id_column)
-
-    def owner(row: int) -> str:
-        return f"patient {show(ids[owners[row]])}" if owners[row] >= 0 else f"row {show(draws.index[row])}"
-
-    readings = np.column_stack([read_numbers(_column(draws, "values", marker), owner) for marker in markers])
-    measured = ~np.isnan(readings).all(axis=1)
-    times, is_calendar = _read_clock(draws, time, origin, measured, owner)
-    if _column(draws, "time", time).dtype.kind not in "fiu" or is_calendar:
-        time_unit = "days" if parse_numbers(_column(draws, "time", time))[1].any() or is_calendar else time_unit
-    times = times * DAYS_IN[time_unit] if time_unit else times
-    if (nameless := measured & (owners < 0)).any():
-        refuse(nameless, id_column, patient, owner, "every draw needs a patient.")
-    weights = None if exposure is None else _read_exposure(draws, exposure, markers, readings, owner)
-
-    rows = np.flatnonzero(measured)
-    if not len(rows):
-        raise ValueError(f"The table has no draws: there is no value in {show_some(markers)}.")
-    if len(empty := np.flatnonzero(np.bincount(owners[rows], minlength=len(ids)) == 0)):
+    rows = read_rows(
+        draws,
+        patient=patient,
+        time=time,
+        values=values,
+        exposure=exposure,
+        values_are=values_are,
+        time_format=time_format,
+        origin=origin,
+        time_unit=time_unit,
+    )
+    if variant is not None:
+        rows = on_consistent_panels(rows, variant, exclude_variants)
+    elif exclude_variants is not None:
+        raise ValueError("exclude_variants needs variant, the column that names them.")
+    markers, kept = rows.markers, slice(None) if rows.measured.all() else np.flatnonzero(rows.measured)
+    owners, times = rows.owners[kept], rows.times[kept]
+    if len(empty := np.flatnonzero(np.bincount(owners, minlength=len(rows.ids)) == 0)):
         raise ValueError(
-            f"Patient {show_some(ids[empty])} has no draws: every cell of {show_some(markers)} is empty. "
+            f"Patient {show_some(rows.ids[empty])} has no draws: every cell of {show_some(markers)} is empty. "
             "Drop those rows to leave the patient out."
         )
-    rows = rows[_by_patient_and_time(owners[rows], times[rows])]
-    pooled = _pool(owners[rows], times[rows], readings[rows], None if weights is None else weights[rows])
-    flags = exposure is not None, is_calendar, not np.isnan(pooled[2]).any()
+    order = _by_patient_and_time(owners, times)
+    weights = None if rows.exposure is None else rows.exposure[kept][order]
+    offsets, times, counts, weights = _pool(owners[order], times[order], rows.values[kept][order], weights)
     cohort = Draws(
-        *pooled[:3], tuple(map(str, markers)), pooled[3], *flags, _units(unit, markers), time_unit and "days"
+        offsets,
+        times + 0.0,  # a copy, which later edits to the table cannot reach
+        counts,
+        tuple(map(str, markers)),
+        weights,
+        has_exposure=exposure is not None,
+        is_calendar=rows.is_calendar,
+        is_complete=not np.isnan(counts).any(),
+        units=_units(unit, markers),
+        time_unit=rows.time_unit,
     )
-    return to_series(cohort, ids, name=markers[0] if len(markers) == 1 else "markers")
+    return to_series(cohort, rows.ids, name=markers[0] if len(markers) == 1 else "markers")
 
 
 def to_long(trajectories: pd.Series) -> pd.DataFrame:
@@ -134,67 +153,18 @@ def to_long(trajectories: pd.Series) -> pd.DataFrame:
     return pd.concat(parts, axis=1).copy()
 
 
-def _as_list(labels: Any) -> list[Any]:
-    return list(labels) if pd.api.types.is_list_like(labels) else [labels]
-
-
 def _units(unit: Any, markers: list[Any]) -> tuple[str | None, ...]:
-    units = [unit.get(marker) for marker in markers] if isinstance(unit, Mapping) else _as_list(unit)
+    units = [unit.get(marker) for marker in markers] if isinstance(unit, Mapping) else as_list(unit)
     if len(units) not in (1, len(markers)) or not all(isinstance(name, str | None) for name in units):
         raise ValueError(f"unit must be text, or a list with one for each of the {len(markers)} markers; got {unit!r}.")
     return tuple(units * (len(markers) // len(units)))
 
 
-def _column(table: pd.DataFrame, parameter: str, label: Any) -> pd.Series:
-    if not isinstance(label, Hashable):
-        raise TypeError(f"{parameter} must be the label of a column, got a {type(label).__name__}.")
-    if label not in table.columns and label is not None and label in table.index.names:
-        return pd.Series(table.index.get_level_values(label))
-    found = [name for name in table.columns if name == label]
-    found = found or [name for name in table.columns if isinstance(name, str) and name.strip() == label]
-    if len(found) != 1:
-        problem = "names several columns" if found else "is not a column"
-        raise ValueError(f"{parameter}={label!r} {problem} of the table, which has {show_some(table.columns, 20)}.")
-    return table[found[0]].rename(label)
-
-
-def _read_clock(table: pd.DataFrame, time: Any, origin: Any, measured: Any, owner: Owner) -> tuple[Floats, bool]:
-    def read(parameter: str, label: Any) -> tuple[Floats, bool]:
-        column = _column(table, parameter, label)
-        times, is_calendar = read_times(column, owner)
-        if (missing := measured & np.isnan(times)).any():
-            refuse(missing, column, label, owner, f"every draw needs its {parameter}.")
-        return times, is_calendar
-
-    times, is_calendar = read("time", time)
-    if origin is None:
-        return times, is_calendar
-    zero, zero_is_calendar = read("origin", origin)
-    if zero_is_calendar != is_calendar:
-        raise ValueError(f"time={time!r} and origin={origin!r} must both be dates, or both be numbers.")
-    return times - zero, False
-
-
-def _read_exposure(table: pd.DataFrame, exposure: Any, markers: list[Any], readings: Floats, owner: Owner) -> Floats:
-    labels = _as_list(exposure)
-    if len(labels) not in (1, len(markers)):
-        raise ValueError(f"exposure must name one column, or one for each of the {len(markers)} markers.")
-    weights = np.empty_like(readings)
-    for place, marker in enumerate(markers):
-        column, counts = _column(table, "exposure", labels[place % len(labels)]), readings[:, place]
-        weights[:, place] = read_numbers(column, owner)
-        if (unusable := ~np.isnan(counts) & ~(weights[:, place] > 0)).any():
-            refuse(unusable, column, column.name, owner, "exposure must be present and above zero.")
-        if (negative := counts < 0).any():
-            refuse(negative, counts, marker, owner, "a count cannot be negative.")
-    return weights
-
-
-def _by_patient_and_time(owners: Ints, times: Floats) -> Ints:
+def _by_patient_and_time(owners: Ints, times: Floats) -> Ints | slice:
     """Return the sorting order. Sorting one integer key is several times faster than `lexsort`."""
     next_owner = np.diff(owners)
     if ((next_owner > 0) | ((next_owner == 0) & (np.diff(times) >= 0))).all():
-        return np.arange(len(owners))
+        return slice(None)
     ranks, distinct = pd.factorize(times + 0.0, sort=True)  # adding zero makes -0.0 and 0.0 one time
     return np.argsort(owners * len(distinct) + ranks)
 

@@ -8,8 +8,8 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
 from .._core.types import Array, Floats
+from ._alignment import check_same_patients, index_of
 from ._labels import Classes
-from ._outcome import check_same_patients, index_of
 from ._series_estimator import SeriesEstimator
 
 

@@ -71,5 +71,5 @@ def make_competing_risks(
     groups = (X["age"] >= 6).to_numpy(int) + ((X["wbc"] > 100) | X["cns"]).to_numpy(int)
     relapse, death = rng.exponential(1 / (_RELAPSE_RATE * ratios[groups])), rng.exponential(1 / _DEATH_RATE, n)
     times = np.column_stack([rng.uniform(3, 10, n), relapse, death])
-    y = to_outcome(times.argmin(axis=1), times.min(axis=1))
+    y = to_outcome(times.argmin(axis=1), times.min(axis=1), censored=0)
     return (X, y, groups) if return_groups else (X, y)

@@ -228,4 +228,4 @@ def _outcome(cells: Ints, model: Shedding, onset: Floats, end: Floats, age: Floa
     noticed = np.where(growing, np.maximum(end + to_go / np.where(growing, rate, 1), onset), np.inf)
     other_death = rng.exponential(1 / (_OTHER_DEATHS * 2 ** ((age - 65) / 8)))
     times = np.column_stack([end + rng.uniform(365, 1825, n), noticed, other_death])
-    return to_outcome(times.argmin(axis=1), times.min(axis=1))
+    return to_outcome(times.argmin(axis=1), times.min(axis=1), censored=0)

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._core.parameters import check_integer
 from .._core.types import Array, Floats, Ints
+from ..cohort import ROUNDING, read_spans
 
 CENSORED, OF_INTEREST, COMPETING = 0, 1, 2
 
@@ -59,10 +60,8 @@ def just_before(values: Floats, first: float) -> Floats:
 
 
 def step_at(steps: Floats, values: Floats, first: float, times: Any, *, before: bool = False) -> Floats:
-    """Evaluate a right-continuous step function at some times, or just before them."""
-    times = np.asarray(times, np.float64)
-    if np.isnan(times).any():
-        raise ValueError("times must not contain NaN.")
+    """Evaluate a right-continuous step function at some times, or just before them. Timedeltas count in days."""
+    times = read_spans("times", times) * (1 - ROUNDING if before else 1 + ROUNDING)
     found: Floats = np.append(first, values)[np.searchsorted(steps, times, side="left" if before else "right")]
     return found
 
