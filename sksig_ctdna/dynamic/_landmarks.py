@@ -34,7 +34,7 @@ class Landmarks:
     @cached_property
     def outcome(self) -> Ints:
         """The status at the horizon: CENSORED stands also for no event by then."""
-        return np.where(self.remaining <= self.horizon, self.status[self.patient], CENSORED)
+        return np.where(self._ends_within, self.status[self.patient], CENSORED)
 
     @property
     def is_case(self) -> Bools:
@@ -45,22 +45,34 @@ class Landmarks:
         """Count the patients whose event of this cause came within the horizon of one of their rows."""
         return int(np.count_nonzero(np.bincount(self.patient[self.outcome == cause])))
 
+    def take(self, rows: Bools) -> Self:
+        """Return some of the rows. Every patient still informs the censoring weights."""
+        return replace(self, patient=self.patient[rows], time=self.time[rows])
+
+    @property
+    def is_followed(self) -> Bools:
+        """Whether follow-up of the cohort reaches past each row's horizon. If not, its cases would have no controls."""
+        table, _, _, end = self._places
+        return np.append(1, table.uncensored)[end] > 0
+
     def weights(self, included: Bools | None = None) -> Floats:
         """Return inverse probabilities of censoring, by Kaplan-Meier among the patients included.
 
-        A row weighs 0 if it is censored within the horizon, or if nobody is followed to the end of its horizon, for
-        then its cases would have no controls. At a tie, events come before censoring.
+        A row weighs 0 if it is censored within the horizon, or is not followed.
         """
         table, start, own, end = self._places
         included = np.ones(len(self.status), bool) if included is None else included
-        rows = table.row_of_patient[included]
-        leaving = np.bincount(rows, minlength=len(table.times))
-        censored = np.bincount(rows, self.status[included] == CENSORED, len(table.times))
-        exposed = len(rows) - np.cumsum(leaving) + censored
-        uncensored = np.append(1, np.cumprod(1 - divide(censored, exposed)))
+        cells = table.row_of_patient[included] * 3 + self.status[included]
+        counts = np.bincount(cells, minlength=3 * len(table.times)).reshape(-1, 3).T.astype(np.float64)
+        at_risk = np.cumsum(counts.sum(axis=0)[::-1])[::-1]
+        uncensored = np.append(1, RiskTable(table.times, table.row_of_patient, at_risk, *counts).uncensored)
         has_event = self.outcome != CENSORED
-        is_known = (has_event | (self.remaining > self.horizon)) & included[self.patient] & (uncensored[end] > 0)
+        is_known = (has_event | ~self._ends_within) & included[self.patient] & (uncensored[end] > 0)
         return divide(is_known * uncensored[start], uncensored[np.where(has_event, own, end)])
+
+    @cached_property
+    def _ends_within(self) -> Bools:
+        return self.duration[self.patient] <= self.time + self.horizon
 
     @cached_property
     def _places(self) -> tuple[RiskTable, Ints, Ints, Ints]:

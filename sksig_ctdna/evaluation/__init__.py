@@ -1,13 +1,16 @@
 """Metrics, folds, baselines, and a fair comparison between them."""
 
 from ..stats import concordance
-from ._compare import Comparison, compare, format_interval as format_interval
+from ._compare import Comparison, compare
+from ._folds import make_folds as make_folds
+from ._intervals import format_interval as format_interval
 from ._splitter import EventStratifiedKFold
 from ._surveillance import *  # noqa: F403
 from .baselines import (
     CauseSpecificModel,
     EmpiricalBayesRule,
     GridTransformer,
+    LastValueRiskModel,
     SummaryTransformer,
     ThresholdRule,
     TimeSeriesForest,
@@ -18,14 +21,17 @@ from .metrics import (
     brier_score,
     brier_scorer,
     concordance_scorer,
-    final_step as final_step,
+    final_step,
     integrated_brier_score,
     lead_time,
     lead_time_scorer,
     own_setting as own_setting,
+    recall_scorer,
     sensitivity_at_specificity,
     sensitivity_scorer,
+    time_dependent_auc_scorer,
 )
+from .validation import Validation, validate
 
 __all__ = [
     "CauseSpecificModel",
@@ -33,19 +39,25 @@ __all__ = [
     "EmpiricalBayesRule",
     "EventStratifiedKFold",
     "GridTransformer",
+    "LastValueRiskModel",
     "SummaryTransformer",
     "ThresholdRule",
     "TimeSeriesForest",
+    "Validation",
     "brier_score",
     "brier_scorer",
     "compare",
     "concordance",
     "concordance_scorer",
     "detection_baselines",
+    "final_step",
     "integrated_brier_score",
     "lead_time",
     "lead_time_scorer",
+    "recall_scorer",
     "risk_baselines",
     "sensitivity_at_specificity",
     "sensitivity_scorer",
+    "time_dependent_auc_scorer",
+    "validate",
 ]

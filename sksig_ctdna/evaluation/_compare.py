@@ -1,41 +1,20 @@
 """A fair comparison of estimators on shared folds."""
 
-import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-from sklearn.base import clone
-from sklearn.metrics import get_scorer, roc_auc_score
-from sklearn.model_selection import RepeatedStratifiedKFold, check_cv
-from sklearn.utils.parallel import Parallel, delayed
+from sklearn.model_selection import cross_validate
 
-from .._core.parameters import check_integer, check_probability, make_rng
-from .._core.types import Floats, Ints, Seed
-from ..cohort import (
-    as_trajectories,
-    check_same_length,
-    check_same_patients,
-    index_of,
-    is_outcome,
-    read_labels,
-    show_some,
-)
-from ._splitter import EventStratifiedKFold
-from .metrics import (
-    Scorer,
-    brier_scorer,
-    concordance_scorer,
-    final_step,
-    malignancy_score,
-    own_setting,
-    sensitivity_scorer,
-)
+from .._core.parameters import check_probability
+from .._core.types import Floats, Seed
+from ..cohort import show_some
+from ._folds import make_folds, read_patients
+from ._intervals import format_interval
+from .metrics import choose_scorers
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +53,6 @@ class Comparison:
         return "\n\n".join(blocks)
 
 
-def format_interval(estimate_and_limits: Any) -> str:
-    """Write an estimate with its limits, or nothing if there is none."""
-    return "" if np.isnan(list(estimate_and_limits)).all() else "{:.3f} ({:.3f} to {:.3f})".format(*estimate_and_limits)
-
-
 def compare(
     estimators: Mapping[str, Any],
     X: Any,
@@ -106,6 +80,8 @@ def compare(
     scoring : scorer, name of one, or a list or dict of them, optional
         For labels, the default is AUC, sensitivity at 95% specificity, and the sensitivity and specificity of each
         estimator's own calls. For an outcome, it is weighted concordance and minus the integrated Brier score.
+        For models of the risk after each draw, it is the time-dependent AUC and minus the Brier score, over all draws.
+        Names such as "recall" and "precision" score the malignant class.
     reference : str, optional
         The name that differences are taken from; by default the first.
     cv : int, splitter, or list of (train, test) positions
@@ -113,7 +89,7 @@ def compare(
     n_repeats : int
         Of those folds, when `cv` is a number.
     groups : array-like, optional
-        For a splitter such as ``GroupKFold``.
+        Rows of one group, such as a site, stay in one fold. Rows with one id in the index of X always do.
     confidence_level : float
     random_state : int, RandomState, Generator or None
         For the folds.
@@ -122,6 +98,10 @@ def compare(
     Returns
     -------
     Comparison
+
+    References
+    ----------
+    Nadeau and Bengio (2003). Inference for the generalization error. Machine Learning 52.
 
     Examples
     --------
@@ -138,80 +118,25 @@ def compare(
     if reference not in estimators:
         raise ValueError(f"reference={reference!r} is not one of the estimators, {show_some(list(estimators), 20)}.")
     check_probability("confidence_level", confidence_level)
-    is_panel = getattr(index_of(X), "nlevels", 1) == 2 and len(X) != len(y)
-    X = as_trajectories(X) if is_panel or isinstance(X, list) else X
-    check_same_length(len(X), len(y))
-    check_same_patients(index_of(X), y)
-    scorers = _scorers(scoring, estimators, is_outcome(y))
-    if groups is not None and isinstance(cv, Integral):
-        raise ValueError("groups needs a splitter that uses them, such as cv=GroupKFold().")
-    check_same_patients(index_of(X), groups, "X", "groups")
-    folds = list(_splitter(cv, n_repeats, is_outcome(y), random_state).split(X, y, groups))
+    X, y = read_patients(X, y)
+    scorers = choose_scorers(scoring, list(estimators.values()), y)
+    folds = make_folds(X, y, cv, n_repeats, groups, random_state)
     if len(folds) < 2:
         raise ValueError("cv must give two folds or more, or there is no spread to build intervals from.")
 
-    jobs = [(name, fold) for name in estimators for fold in range(len(folds))]
-    y = y if hasattr(y, "take") else np.asarray(y)
-    results = Parallel(n_jobs)(delayed(_run_fold)(estimators[name], X, y, *folds[fold], scorers) for name, fold in jobs)
+    results = {
+        name: cross_validate(estimator, X, y, scoring=scorers, cv=folds, n_jobs=n_jobs, error_score="raise")
+        for name, estimator in estimators.items()
+    }
     rows = [
-        (metric, name, fold, scores[metric], seconds)
+        (metric, name, fold, result[f"test_{metric}"][fold], result["fit_time"][fold])
         for metric in scorers
-        for (name, fold), (scores, seconds) in zip(jobs, results, strict=True)
+        for name, result in results.items()
+        for fold in range(len(folds))
     ]
     scores = pd.DataFrame(rows, columns=["metric", "estimator", "fold", "score", "fit_seconds"])
     overlap = float(np.mean([len(test) / len(train) for train, test in folds]))
     return Comparison(_summarise(scores, reference, overlap, confidence_level), scores, reference, confidence_level)
-
-
-def _splitter(cv: Any, n_repeats: int, for_outcome: bool, random_state: Seed) -> Any:
-    if hasattr(cv, "split") or isinstance(cv, Iterable):
-        return check_cv(cv)
-    splitter = EventStratifiedKFold if for_outcome else RepeatedStratifiedKFold
-    seed = int(make_rng(random_state).integers(2**31))
-    return splitter(
-        n_splits=check_integer("cv", cv, 2), n_repeats=check_integer("n_repeats", n_repeats, 1), random_state=seed
-    )
-
-
-def _scorers(scoring: Any, estimators: Mapping[str, Any], for_outcome: bool) -> dict[str, Scorer]:
-    setting = "event_of_interest" if for_outcome else "pos_label"
-    values = list({own_setting(estimator, setting, None) for estimator in estimators.values()} - {None})
-    if len(values) > 1:
-        raise ValueError(f"The estimators disagree on {setting}: {show_some(values)}.")
-    shared: Any = values[0] if values else None
-    if scoring is None and for_outcome:
-        scoring = {"concordance": concordance_scorer(event_of_interest=shared)}
-        if all(hasattr(final_step(estimator)[0], "predict_cumulative_incidence") for estimator in estimators.values()):
-            scoring["negative Brier score"] = brier_scorer(event_of_interest=shared)
-    elif scoring is None:
-        scoring = {
-            "AUC": partial(_auc, pos_label=shared),
-            "sensitivity at 95% specificity": sensitivity_scorer(pos_label=shared),
-            "sensitivity of calls": partial(_share_right, of_malignant=True, pos_label=shared),
-            "specificity of calls": partial(_share_right, of_malignant=False, pos_label=shared),
-        }
-    elif not isinstance(scoring, Mapping):
-        listed = scoring if isinstance(scoring, list | tuple) else [scoring]
-        scoring = {s if isinstance(s, str) else f"score {place}": s for place, s in enumerate(listed, 1)}
-    return {name: get_scorer(scorer) for name, scorer in scoring.items()}
-
-
-def _auc(estimator: Any, X: Any, y: Any, *, pos_label: Any) -> float:
-    return float(roc_auc_score(*malignancy_score(estimator, X, y, pos_label)))
-
-
-def _share_right(estimator: Any, X: Any, y: Any, *, of_malignant: bool, pos_label: Any) -> float:
-    right = (np.asarray(estimator.predict(X)) == np.ravel(y))[read_labels(y, pos_label)[1] == of_malignant]
-    return float(right.mean()) if len(right) else np.nan
-
-
-def _run_fold(
-    estimator: Any, X: Any, y: Any, train: Ints, test: Ints, scorers: Mapping[str, Scorer]
-) -> tuple[dict[str, float], float]:
-    start = time.perf_counter()
-    fitted = clone(estimator).fit(X.take(train, axis=0), y.take(train, axis=0))
-    seconds, held_out = time.perf_counter() - start, (X.take(test, axis=0), y.take(test, axis=0))
-    return {name: scorer(fitted, *held_out) for name, scorer in scorers.items()}, seconds
 
 
 def _summarise(scores: pd.DataFrame, reference: str, overlap: float, confidence_level: float) -> pd.DataFrame:

@@ -1,17 +1,27 @@
 """Figures, as Displays in the manner of scikit-learn."""
 
+from ._auc import TimeDependentAUCDisplay
+from ._brier import BrierScoreDisplay
+from ._calibration import CalibrationDisplay
 from ._comparison import ComparisonDisplay
+from ._dynamic_risk import DynamicRiskDisplay
 from ._incidence import CumulativeIncidenceDisplay
 from ._levy_area import LevyAreaDisplay
+from ._net_benefit import NetBenefitDisplay
 from ._null_fit import NullFitDisplay
 from ._preselection import PreselectionDisplay
 from ._trajectories import TrajectoryDisplay
 
 __all__ = [
+    "BrierScoreDisplay",
+    "CalibrationDisplay",
     "ComparisonDisplay",
     "CumulativeIncidenceDisplay",
+    "DynamicRiskDisplay",
     "LevyAreaDisplay",
+    "NetBenefitDisplay",
     "NullFitDisplay",
     "PreselectionDisplay",
+    "TimeDependentAUCDisplay",
     "TrajectoryDisplay",
 ]

@@ -2,6 +2,7 @@
 
 from ._cause_specific import CauseSpecificModel
 from ._detection import detection_baselines
+from ._last_value import LastValueRiskModel
 from ._risk import risk_baselines
 from ._rules import EmpiricalBayesRule, ThresholdRule
 from ._summaries import GridTransformer, SummaryTransformer
@@ -11,6 +12,7 @@ __all__ = [
     "CauseSpecificModel",
     "EmpiricalBayesRule",
     "GridTransformer",
+    "LastValueRiskModel",
     "SummaryTransformer",
     "ThresholdRule",
     "TimeSeriesForest",

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PowerTransformer, RobustScaler
 
 from ..._core.types import Floats
-from ...cohort import trajectory_columns
+from ...cohort import as_pandas, trajectory_columns
 from ...patterns import as_table, read_features, require_columns
 from ._summaries import SummaryTransformer
 
@@ -20,7 +20,7 @@ class DesignMatrix(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the categories, medians and scales."""
-        table = as_table(X)
+        table = as_table(as_pandas(X))
         self.n_features_in_, self.columns_ = table.shape[1], list(table.columns)
         self.summaries_ = {
             name: SummaryTransformer(log=not (table[name].array.draws.values < 0).any()).fit(table[name])
@@ -37,7 +37,7 @@ class DesignMatrix(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Floats:
         """Return scaled numbers, indicators of missing ones, and a column per category."""
-        table = as_table(X)
+        table = as_table(X := as_pandas(X))
         if not isinstance(X, pd.DataFrame | pd.Series) and table.shape[1] == self.n_features_in_:
             table.columns = self.columns_
         require_columns(table, self.columns_)

@@ -1,28 +1,38 @@
 """Measures of detection and of risk prediction, and their scorers."""
 
+from ._choice import choose_scorers
 from ._metrics import brier_score, integrated_brier_score, lead_time, sensitivity_at_specificity
+from ._risks import own_horizon, predicted_risks, predicts_at_each_draw, weighted_brier
 from ._scorers import (
     Scorer,
     brier_scorer,
     concordance_scorer,
-    final_step,
     lead_time_scorer,
     malignancy_score,
-    own_setting,
+    recall_scorer,
     sensitivity_scorer,
+    time_dependent_auc_scorer,
 )
+from ._wrappers import final_step, own_setting
 
 __all__ = [
     "Scorer",
     "brier_score",
     "brier_scorer",
+    "choose_scorers",
     "concordance_scorer",
     "final_step",
     "integrated_brier_score",
     "lead_time",
     "lead_time_scorer",
     "malignancy_score",
+    "own_horizon",
     "own_setting",
+    "predicted_risks",
+    "predicts_at_each_draw",
+    "recall_scorer",
     "sensitivity_at_specificity",
     "sensitivity_scorer",
+    "time_dependent_auc_scorer",
+    "weighted_brier",
 ]

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_curve
 from sklearn.utils import check_array, gen_batches
 
 from ..._core.parameters import check_probability
@@ -20,6 +21,8 @@ from ...cohort import (
 from ...stats import CENSORED, OF_INTEREST, RiskTable, divide, step_at, to_status, undefined
 
 _BATCH = 4096
+# 1 − 0.9 falls just short of 0.1.
+_ROUNDING = 1e-12
 
 
 def sensitivity_at_specificity(y: Any, score: Any, *, specificity: float = 0.95, pos_label: Any = None) -> float:
@@ -54,9 +57,8 @@ def sensitivity_at_specificity(y: Any, score: Any, *, specificity: float = 0.95,
         raise ValueError(f"score must hold one number per patient, got shape {score.shape}.")
     if not malignant.any():
         return undefined("Sensitivity is undefined: no patient is malignant.")
-    benign = np.sort(score[~malignant])
-    threshold = benign[max(int(np.ceil(specificity * len(benign) - 1e-9)), 1) - 1]
-    return float(np.mean(score[malignant] > threshold))
+    false_alarms, sensitivity, _ = roc_curve(malignant, score, drop_intermediate=False)
+    return float(sensitivity[false_alarms <= 1 - specificity + _ROUNDING].max())
 
 
 def lead_time(y: Any, alarm_time: Any, *, event_of_interest: int = 1) -> float:

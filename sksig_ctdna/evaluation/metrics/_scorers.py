@@ -1,4 +1,7 @@
-"""The metrics as scorers, for `scoring=`. Higher is always better."""
+"""The metrics as scorers, for `scoring=`. Higher is always better.
+
+`make_scorer` cannot serve here: it fixes the positive label when the scorer is made, where these ask the estimator.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,12 +9,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
 from ..._core.types import Array
 from ...cohort import check_same_patients, index_of, read_labels, read_outcome, read_outcome_of, show_some, to_outcome
-from ...stats import concordance
+from ...dynamic import auc_of
+from ...stats import concordance, undefined
 from ._metrics import brier_score, integrated_brier_score, lead_time, sensitivity_at_specificity
+from ._risks import own_horizon, predicted_risks, predicts_at_each_draw, weighted_brier
+from ._wrappers import final_step, own_setting
 
 Scorer = Callable[[Any, Any, Any], float]
 
@@ -33,6 +38,26 @@ def sensitivity_scorer(specificity: float = 0.95, *, pos_label: Any = None) -> S
     True
     """
     return partial(_sensitivity, specificity=specificity, pos_label=pos_label)
+
+
+def recall_scorer(*, pos_label: Any = None) -> Scorer:
+    """Return a scorer of the share of malignant patients that an estimator's own calls find.
+
+    scikit-learn's ``scoring="recall"`` always scores the label 1, which is the benign one among labels 1 and 2.
+
+    Parameters
+    ----------
+    pos_label : label, optional
+        By default the estimator's own, or else the larger of two numbers.
+
+    Examples
+    --------
+    >>> import sksig_ctdna as sg
+    >>> X, y = sg.datasets.make_ctdna(200, random_state=0)
+    >>> sg.evaluation.recall_scorer()(sg.SkellamNullDetector().fit(X, y + 1), X, y + 1) > 0.5
+    True
+    """
+    return partial(share_right, of_malignant=True, pos_label=pos_label)
 
 
 def lead_time_scorer(outcomes: pd.DataFrame, *, event_of_interest: int = 1) -> Scorer:
@@ -67,6 +92,19 @@ def concordance_scorer(
     return partial(_concordance, event_of_interest=event_of_interest, horizon=horizon, weighted=weighted)
 
 
+def time_dependent_auc_scorer(horizon: float | None = None, *, event_of_interest: int | None = None) -> Scorer:
+    """Return a scorer of the time-dependent AUC, as `validate` defines it.
+
+    Parameters
+    ----------
+    horizon : float, optional
+        By default the estimator's own.
+    event_of_interest : int, optional
+        By default the estimator's own, or else 1.
+    """
+    return partial(_time_dependent_auc, horizon=horizon, event_of_interest=event_of_interest)
+
+
 def brier_scorer(times: Any = None, *, event_of_interest: int | None = None) -> Scorer:
     """Return a scorer of minus the Brier score of `predict_cumulative_incidence`.
 
@@ -74,33 +112,11 @@ def brier_scorer(times: Any = None, *, event_of_interest: int | None = None) -> 
     ----------
     times : float or array-like, optional
         One time, or several to integrate over. By default, 20 from zero to the 90th percentile of the durations.
+        A `DynamicRiskModel` is scored after every draw, at one time: by default its horizon.
     event_of_interest : int, optional
         By default the estimator's own, or else 1.
     """
     return partial(_negative_brier, times=times, event_of_interest=event_of_interest)
-
-
-def final_step(estimator: Any, X: Any = None) -> tuple[Any, Any]:
-    """Look through searches and pipelines, which do not pass on our own methods. Return the last step and its X."""
-    while True:
-        if isinstance(estimator, Pipeline):
-            X = estimator[:-1].transform(X) if X is not None and len(estimator) > 1 else X
-            estimator = estimator[-1]
-        elif hasattr(estimator, "best_estimator_"):
-            estimator = estimator.best_estimator_
-        elif hasattr(estimator, "refit") and hasattr(estimator, "estimator"):
-            estimator = estimator.estimator
-        else:
-            return estimator, X
-
-
-def own_setting(estimator: Any, name: str, given: Any, default: Any = None) -> Any:
-    """Return the setting that was given, or else the estimator's. The two may not disagree."""
-    settings = final_step(estimator)[0].get_params()
-    own = next((value for key, value in settings.items() if key.split("__")[-1] == name and value is not None), None)
-    if given is not None and own is not None and given != own:
-        raise ValueError(f"The scorer has {name}={given!r}, but the estimator has {name}={own!r}.")
-    return next((value for value in (given, own) if value is not None), default)
 
 
 def malignancy_score(estimator: Any, X: Any, y: Any, pos_label: Any) -> tuple[Array, Array]:
@@ -110,6 +126,14 @@ def malignancy_score(estimator: Any, X: Any, y: Any, pos_label: Any) -> tuple[Ar
     if hasattr(estimator, "decision_function"):
         return malignant, estimator.decision_function(X) * (1 if column else -1)
     return malignant, estimator.predict_proba(X)[:, column]
+
+
+def share_right(estimator: Any, X: Any, y: Any, *, of_malignant: bool, pos_label: Any) -> float:
+    """Return the sensitivity or the specificity of an estimator's own calls."""
+    check_same_patients(index_of(X), y)
+    malignant = read_labels(y, own_setting(estimator, "pos_label", pos_label))[1]
+    right = (np.asarray(estimator.predict(X)) == np.ravel(y))[malignant == of_malignant]
+    return float(right.mean()) if len(right) else undefined("The share of right calls is undefined: a class is absent.")
 
 
 def _sensitivity(estimator: Any, X: Any, y: Any, *, specificity: float, pos_label: Any) -> float:
@@ -137,11 +161,31 @@ def _concordance(
     estimator: Any, X: Any, y: Any, *, event_of_interest: int | None, horizon: float | None, weighted: bool
 ) -> float:
     cause, y = own_setting(estimator, "event_of_interest", event_of_interest, 1), to_outcome(*read_outcome_of(X, y))
+    if predicts_at_each_draw(estimator):
+        raise TypeError(
+            "The risk after a patient's last draw knows how long they were followed, so its concordance would mislead. "
+            "Use time_dependent_auc_scorer."
+        )
     horizon = _late_time(y) if weighted and horizon is None else horizon
     return concordance(y, estimator.predict(X), event_of_interest=cause, horizon=horizon, weighted=weighted)
 
 
+def _time_dependent_auc(
+    estimator: Any, X: Any, y: Any, *, horizon: float | None, event_of_interest: int | None
+) -> float:
+    if (horizon := own_horizon(estimator) if horizon is None else horizon) is None:
+        raise ValueError("This estimator has no horizon of its own. Give time_dependent_auc_scorer one.")
+    rows, risks = predicted_risks(estimator, X, y, [horizon], event_of_interest)
+    return auc_of(rows, risks[:, 0])
+
+
 def _negative_brier(estimator: Any, X: Any, y: Any, *, times: Any, event_of_interest: int | None) -> float:
+    if predicts_at_each_draw(estimator):
+        if np.size(times) != 1:
+            raise ValueError("A model of the risk after each draw is scored at one time, by default its horizon.")
+        times = [own_horizon(estimator)] if times is None else np.ravel(times)
+        rows, risks = predicted_risks(estimator, X, y, times, event_of_interest)
+        return -weighted_brier(rows.is_case, risks[:, 0], rows.weights())
     cause, y = own_setting(estimator, "event_of_interest", event_of_interest, 1), to_outcome(*read_outcome_of(X, y))
     times = np.unique(np.linspace(0, _late_time(y), 20) if times is None else times)
     model, features = final_step(estimator, X)
