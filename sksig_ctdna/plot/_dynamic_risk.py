@@ -12,14 +12,14 @@ from ..dynamic import split_table
 from ..evaluation import final_step
 from ._display import BLUE, GREY, RED, Display, choose, plain
 
-# Levels that span less than a decade read better on a plain scale.
-_DECADE = 10
+# Over a narrower range a log scale could have just one labelled tick.
+_WIDE_RANGE = 100
 
 
 class DynamicRiskDisplay(Display):
     """One patient's levels of a marker, above their risk after each draw with its interval.
 
-    The risk is drawn on `ax_`, and the levels on `levels_ax_`, which takes the upper part of the same space.
+    The two panels are `levels_ax_` and `risk_ax_`, which share out the space of `ax_`.
 
     Parameters
     ----------
@@ -92,6 +92,22 @@ class DynamicRiskDisplay(Display):
         return cls(levels, risks, risk_label=risk_label, title=f"Patient {show(everyone.index[row])}", end=end).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
+        ax.set_axis_off()
+        self.risk_ax_ = ax.inset_axes((0, 0, 1, 0.52))
+        self.levels_ax_ = ax.inset_axes((0, 0.59, 1, 0.41), sharex=self.risk_ax_)
+        self._draw_risks(self.risk_ax_)
+        self._draw_levels(self.levels_ax_)
+        for panel in (self.risk_ax_, self.levels_ax_):
+            panel.spines[["top", "right"]].set_visible(False)
+            if self.end is not None:
+                panel.axvline(self.end[0], color=GREY, linestyle="--", linewidth=1)
+        if self.end is not None:
+            along_the_top = self.levels_ax_.get_xaxis_transform()
+            self.levels_ax_.text(
+                self.end[0], 1.03, plain(self.end[1]), transform=along_the_top, ha="right", size="small"
+            )
+
+    def _draw_risks(self, ax: Axes) -> None:
         risks = self.risks
         ax.fill_between(risks.index, risks["lower"], risks["upper"], color=RED, alpha=0.15, linewidth=0)
         ax.vlines(risks.index, risks["lower"], risks["upper"], color=RED, linewidth=1)
@@ -99,21 +115,15 @@ class DynamicRiskDisplay(Display):
         ax.set(xlabel=plain(risks.index.name), ylabel=plain(self.risk_label), ylim=(0, 1))
         ax.yaxis.set_major_formatter(PercentFormatter(1))
 
-        self.levels_ax_ = above = ax.inset_axes((0, 1.1, 1, 0.75), sharex=ax)
-        above.spines[["top", "right"]].set_visible(False)
-        above.tick_params(labelbottom=False)
-        above.plot(self.levels.index, self.levels, "o-", color=BLUE, markersize=4)
-        above.set_ylabel(plain(self.levels.name))
-        above.set_title(plain(self.title), loc="left", fontsize="medium")
+    def _draw_levels(self, ax: Axes) -> None:
+        ax.tick_params(labelbottom=False)
+        ax.plot(self.levels.index, self.levels, "o-", color=BLUE, markersize=4)
+        ax.set_ylabel(plain(self.levels.name))
+        ax.set_title(plain(self.title), loc="left", fontsize="medium")
         positive = self.levels[self.levels > 0]
-        if positive.max() > _DECADE * positive.min():
+        if positive.max() > _WIDE_RANGE * positive.min():
             if len(positive) == len(self.levels):
-                above.set_yscale("log")
+                ax.set_yscale("log")
             else:
-                above.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(positive.min())))
-            above.yaxis.set_major_formatter("{x:g}")
-        if self.end is not None:
-            time, label = self.end
-            for panel in (ax, above):
-                panel.axvline(time, color=GREY, linestyle="--", linewidth=1)
-            above.text(time, 1.02, plain(label), transform=above.get_xaxis_transform(), ha="right", fontsize="small")
+                ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(positive.min())))
+            ax.yaxis.set_major_formatter("{x:g}")

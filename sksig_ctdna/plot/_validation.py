@@ -21,9 +21,11 @@ class ValidationDisplay(Display):
         return cls(validation).plot(ax)
 
     @classmethod
-    def from_estimator(cls, estimator: Any, X: Any, y: Any, *, ax: Axes | None = None, **options: Any) -> Self:
-        """Plot a fitted estimator's performance on new patients. `options` go to `validate`; `cv` refits it."""
-        return cls(validate(estimator, X, y, **({"cv": "prefit"} | options))).plot(ax)
+    def from_estimator(
+        cls, estimator: Any, X: Any, y: Any, *, cv: Any = "prefit", ax: Axes | None = None, **options: Any
+    ) -> Self:
+        """Plot a fitted estimator's performance on new patients, or with `cv` cross-validate it. See `validate`."""
+        return cls(validate(estimator, X, y, cv=cv, **options)).plot(ax)
 
     @property
     def _within(self) -> str:
