@@ -5,9 +5,9 @@ from ._alignment import (
     check_same_patients as check_same_patients,
     index_of as index_of,
 )
-from ._array import Trajectory, to_series as to_series, trajectory_columns as trajectory_columns
+from ._array import to_series as to_series, trajectory_columns as trajectory_columns
 from ._before_event import before_event
-from ._clock import check_same_clock as check_same_clock
+from ._clock import check_same_clock as check_same_clock, refuse_dates as refuse_dates
 from ._columns import (
     Owner as Owner,
     as_text as as_text,
@@ -46,6 +46,7 @@ from ._times import (
     read_times as read_times,
 )
 from ._training_data import TrainingData as TrainingData
+from ._trajectory import Trajectory
 from ._variants import variant_table
 
 __all__ = [

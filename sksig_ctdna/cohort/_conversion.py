@@ -8,12 +8,13 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from .._core.types import Array, Floats
-from ._array import Trajectory, TrajectoryArray, TrajectoryDtype, to_series, trajectory_columns
+from ._array import TrajectoryArray, TrajectoryDtype, to_series, trajectory_columns
 from ._columns import owner_in, read_ids, read_numbers, refuse, sep_hint, show_some, tidy
 from ._draws import Draws
 from ._frames import as_pandas
 from ._long_table import to_trajectories
 from ._times import Times, parse_times
+from ._trajectory import is_trajectory
 
 #: What a marker is called when its container has no names.
 UNNAMED = "value"
@@ -101,22 +102,22 @@ def _convert(X: Any) -> Cohort:
         return replace(_from_multiindex(pd.concat(X, keys=range(len(X))), pd.RangeIndex(len(X))), ids=None)
     if ids is not None and ids.nlevels == 2:
         return _from_multiindex(X.to_frame())
-    if _holds(X, Trajectory):
+    if is_trajectory(_first_cell(X)):
         return Cohort(pd.array(list(np.ravel(X)), dtype=TrajectoryDtype()).draws, ids)
     if ids is not None:
         raise ValueError("X is a Series of plain values. Build one trajectory per patient with to_trajectories.")
     return _from_array(X)
 
 
-def _holds(cells: Any, kind: type) -> bool:
-    """Whether a list, a column or a one-column array starts with an object of this kind."""
-    if isinstance(cells, np.ndarray | pd.Series) and cells.dtype == object and cells.shape[1:] in ((), (1,)):
-        cells = np.ravel(cells)[:1].tolist()
-    return isinstance(cells, list | tuple) and len(cells) > 0 and isinstance(cells[0], kind)
+def _first_cell(cells: Any) -> Any:
+    """Return what a list, a column or a one-column array of objects starts with, if anything."""
+    if isinstance(cells, np.ndarray | pd.Series) and cells.dtype.kind == "O" and cells.shape[1:] in ((), (1,)):
+        cells = np.ravel(cells.head(1) if isinstance(cells, pd.Series) else cells[:1]).tolist()
+    return cells[0] if isinstance(cells, list | tuple) and cells else None
 
 
 def _from_frame(X: pd.DataFrame) -> Cohort:
-    if X.shape[1] == 1 and (isinstance(X.iloc[:, 0].array, TrajectoryArray) or _holds(X.iloc[:, 0], Trajectory)):
+    if X.shape[1] == 1 and (trajectory_columns(X) or is_trajectory(_first_cell(X.iloc[:, 0]))):
         return _convert(X.iloc[:, 0])
     if columns := trajectory_columns(X):
         raise ValueError(
@@ -124,11 +125,15 @@ def _from_frame(X: pd.DataFrame) -> Cohort:
             f"X[{columns[0]!r}], or select it in a ColumnTransformer. For several markers in one column, give "
             "to_trajectories a list as values."
         )
+    if saved := [label for label, cells in X.items() if is_trajectory(_first_cell(cells))]:
+        raise ValueError(
+            f"Column {saved[0]!r} holds trajectories as text or objects. Convert it with astype('trajectory')."
+        )
     if X.index.nlevels == 2:
         return _from_multiindex(X)
     if X.columns.nlevels == 2:  # a pivot: markers, then times
         return _from_multiindex(X.stack(future_stack=True))
-    if X.shape[1] and _holds(X.iloc[:, 0], pd.Series):
+    if X.shape[1] and isinstance(_first_cell(X.iloc[:, 0]), pd.Series):
         stacked = {label: pd.concat(list(cells), keys=range(len(X))) for label, cells in X.items()}
         return _from_multiindex(pd.concat(stacked, axis=1), X.index)
     return _from_wide_frame(X)

@@ -230,7 +230,7 @@ def _parse_dates(text: pd.Series, owner: Owner, time_format: str | None) -> pd.S
             advice = f"that is not a possible date in the format {time_format!r}. Mend the cell."
         elif np.isfinite(numbers).sum() > best.count() and not_numbers.any():
             unreadable = not_numbers
-            advice = "the column also has plain numbers, and that is not one. Write all its times in one way."
+            advice = "the column also has plain numbers. Write all its times in one way, or read it with decimal=','."
         else:
             advice = (
                 "that is not a number, or a whole and possible date in one format with the rest. Mend the cell, "

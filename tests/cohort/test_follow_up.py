@@ -1,0 +1,85 @@
+"""Setting draws beside an outcome: the shared clock, landmarks, and the draws before an event."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from cohorts import trajectories
+from sksurv.util import Surv, check_y_survival
+
+import sksig_ctdna as sg
+
+pytestmark = pytest.mark.usefixtures("no_warnings")
+
+DRAWS = pd.DataFrame({"id": np.repeat(list("ABCD"), 4), "day": [-7, 0, 100, 200] * 4, "count": range(16)})
+X, y = trajectories(DRAWS), sg.to_outcome([1, 0, 2, 1], [200, 200, 300, 0])
+PBC, PBC_OUTCOME = sg.datasets.load_pbcseq()
+
+
+def times(series):
+    return {patient: cell.to_frame().index.tolist() for patient, cell in series.items()}
+
+
+def test_the_draws_before_an_event():
+    told = r"Left out 2 of 4 patients: 1 with a competing event \('C'\); 1 with no draw in follow-up \('D'\)"
+    with pytest.warns(UserWarning, match=told):
+        series, labels = sg.before_event(X[::-1].to_frame().assign(age=1), y[::-1])
+    assert list(times(series).items()) == [("B", [0, 100, 200]), ("A", [0, 100])]
+    assert list(labels.items()) == [("B", 0), ("A", 1)]
+    assert labels.attrs["left_out"] == {"competing event": 1, "no draw in follow-up": 1}
+
+
+def test_another_cause_and_another_start():
+    series, labels = sg.before_event(X[1:3], y[1:3], event_of_interest=2, start=None)
+    assert (times(series), labels.tolist()) == (dict.fromkeys("BC", [-7, 0, 100, 200]), [0, 1])  # noqa: RUF024
+    with pytest.raises(ValueError, match="No patient is left"):
+        sg.before_event(X, y, start=500)
+
+
+def test_one_of_several_columns():
+    table = pd.DataFrame({"a": X[:2], "b": X[:2]})
+    assert sg.before_event(table, y[:2], column="b")[0].name == "b"
+    with pytest.raises(ValueError, match=r"column must name.*'a', 'b'"):
+        sg.before_event(table, y[:2])
+
+
+def test_rounding_error_moves_no_draw_across_a_limit():
+    drawn = trajectories(pd.DataFrame({"id": [1, 1, 2, 2], "day": [0, 0.7 - 0.4, 0, 0.1 + 0.2], "count": 1}))
+    assert [len(days) for days in times(sg.before_event(drawn, sg.to_outcome([1, 0], [0.3, 0.3]))[0]).values()] == [
+        1,
+        2,
+    ]
+    cut, outcome = sg.landmark(drawn, sg.to_outcome([1, 0], [0.1 + 0.2, 1]), 0.3)
+    assert (times(cut), outcome.tolist()) == ({2: [0, 0.1 + 0.2]}, [(0, 0.7)])
+
+
+@pytest.mark.parametrize("cut", [lambda X, y: sg.landmark(X, y, 1), sg.before_event], ids=["landmark", "before_event"])
+@pytest.mark.parametrize("days_in_unit", [30.4375, 365.25])
+def test_durations_in_a_longer_unit_are_refused(cut, days_in_unit):
+    with pytest.raises(ValueError, match=r"share a clock.*to_outcome\(unit="):
+        cut(PBC, sg.to_outcome(PBC_OUTCOME["event"], PBC_OUTCOME["duration"] / days_in_unit))
+
+
+def test_doubtful_clocks_are_questioned():
+    with pytest.warns(UserWarning, match="share a clock"):
+        sg.landmark(X, sg.to_outcome([1, 0, 0, 0], [60] * 4), 30)
+    in_months = DRAWS.assign(day=DRAWS["day"] / 30.4375)
+    with pytest.warns(UserWarning, match="share a clock"):
+        sg.landmark(trajectories(in_months), sg.to_outcome([0] * 4, [400] * 4), 100)
+    cut, _ = sg.landmark(trajectories(in_months, time_unit="months"), sg.to_outcome([0] * 4, [400] * 4), 100)
+    assert times(cut)["A"] == pytest.approx([-7, 0, 100])
+
+
+def test_draws_that_go_on_after_events_are_not_questioned():
+    assert len(sg.landmark(X, sg.to_outcome([1, 1, 1, 0], [50, 60, 70, 200]), 30)[0]) == 4
+
+
+def test_a_landmark_for_new_patients():
+    assert times(sg.landmark(X, time=pd.Timedelta(days=100), start=0)) == {patient: [0, 100] for patient in "ABCD"}
+    with pytest.raises(TypeError, match="time=730"):
+        sg.landmark(X, 100)
+
+
+def test_scikit_survival_takes_back_its_own_outcome():
+    _, outcome = sg.landmark(X, Surv.from_arrays([True, False, True, True], [150, 200, 300, 50], "dead", "days"), 100)
+    assert outcome.dtype.names == ("dead", "days")
+    np.testing.assert_array_equal(check_y_survival(outcome), [[True, False, True], [50, 100, 200]])
