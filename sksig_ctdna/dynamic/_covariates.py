@@ -12,6 +12,7 @@ from .._core.types import Floats, Ints
 from ..cohort import (
     Trajectory,
     as_pandas,
+    decoded,
     owner_in,
     parse_numbers,
     read_numbers,
@@ -120,7 +121,7 @@ def refuse_copies_of_outcome(covariates: pd.DataFrame, event: Ints, duration: Fl
 def _labels(column: pd.Series) -> tuple[Ints, list[str]]:
     """Return codes and their text, so that 1, 1.0 and True are one category, and so are "Yes" and " yes"."""
     codes, distinct = pd.factorize(column)
-    cells = pd.Series(np.asarray(distinct))
+    cells = decoded(pd.Series(np.asarray(distinct), name=column.name))
     numbers = parse_numbers(cells)[0]
     return codes, [
         str(cell).strip().casefold() if np.isnan(number) else f"{number:.15g}"

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from .._core.types import Bools, Floats, Ints
+from ..cohort import ROUNDING, is_after
 from ..stats import CENSORED, OF_INTEREST, RiskTable, divide
 
 
@@ -72,12 +73,13 @@ class Landmarks:
 
     @cached_property
     def _ends_within(self) -> Bools:
-        return self.duration[self.patient] <= self.time + self.horizon
+        return ~is_after(self.duration[self.patient], self.time + self.horizon)
 
     @cached_property
     def _places(self) -> tuple[RiskTable, Ints, Ints, Ints]:
         """The life table, and how many of its times have passed at each row's start, own end, and horizon."""
         table = RiskTable.of(self.status, self.duration)
-        start, end = (np.searchsorted(table.times, self.time + wait, "right") for wait in (0, self.horizon))
+        moments = (self.time + np.array([[0], [self.horizon]])) * (1 + ROUNDING)
+        start, end = np.searchsorted(table.times, moments, "right")
         # A patient censored at time zero is still among those predicted for at time zero.
         return table, np.where(self.time > 0, start, 0), table.row_of_patient[self.patient], end

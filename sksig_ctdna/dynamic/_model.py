@@ -7,12 +7,21 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
-from sklearn.utils import Tags, check_array
+from sklearn.utils import Tags
 
 from .._core.estimator import all_or_nothing
-from .._core.parameters import check_flags, check_number, check_positive, check_probability
+from .._core.parameters import check_flags, check_positive, check_probability
 from .._core.types import Floats, Ints
-from ..cohort import Cohort, SeriesEstimator, as_pandas, check_same_clock, read_outcome_of, to_series
+from ..cohort import (
+    Cohort,
+    SeriesEstimator,
+    as_pandas,
+    check_same_clock,
+    is_after,
+    read_outcome_of,
+    read_span,
+    read_spans,
+)
 from ..stats import COMPETING, OF_INTEREST, to_status
 from ._covariates import refuse_copies_of_outcome, split_table
 from ._design import Design
@@ -20,7 +29,7 @@ from ._hazards import Hazard, incidence
 from ._landmarks import Landmarks
 from ._ranking import auc_of
 
-# Even one coefficient is unreliable below 10 events, and worthless below 5 (Vittinghoff and McCulloch, 2007).
+# The usual rule asks 10 events for one coefficient, and below 5 faults are frequent (Vittinghoff and McCulloch, 2007).
 FEWEST_EVENTS, FEW_EVENTS = 5, 10
 # Draws at a time, which bounds the memory of a prediction beyond its result.
 _BATCH = 2**14
@@ -36,7 +45,7 @@ class DynamicRiskModel(SeriesEstimator):
 
     Parameters
     ----------
-    horizon : float
+    horizon : float or timedelta
         How far ahead of each draw to look, on the clock of the draws and the durations.
     event_of_interest : int
     history : bool
@@ -110,10 +119,13 @@ class DynamicRiskModel(SeriesEstimator):
         y : outcome
             On the same clock as the draws. A draw before time zero looks ahead from time zero.
         """
-        horizon = check_positive("horizon", self.horizon)
-        half_life = horizon / 2 if self.half_life is None else check_positive("half_life", self.half_life)
+        horizon = check_positive("horizon", read_span("horizon", self.horizon))
+        half_life = horizon / 2 if self.half_life is None else read_span("half_life", self.half_life)
+        check_positive("half_life", half_life)
         shrinkage = check_positive("shrinkage", self.shrinkage)
         check_probability("confidence_level", self.confidence_level)
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         series, covariates = split_table(X)
         cohort = self._learn_input(series)
         if isinstance(X := as_pandas(X), pd.DataFrame) or covariates.shape[1]:
@@ -121,8 +133,8 @@ class DynamicRiskModel(SeriesEstimator):
         if isinstance(X, pd.DataFrame) and all(isinstance(label, str) for label in X.columns):
             self.feature_names_in_ = np.asarray(X.columns, dtype=object)
 
-        event, duration = _outcome_of(cohort, y)
-        draws = cohort.draws.keep_rows(cohort.draws.times.clip(0) < duration[cohort.draws.owners])
+        event, duration = _outcome_of(X, cohort, y)
+        draws = cohort.draws.keep_rows(is_after(duration[cohort.draws.owners], cohort.draws.times.clip(0)))
         rows = Landmarks(draws.owners, draws.times.clip(0), to_status(event, self.event_of_interest), duration, horizon)
         self.n_events_, self.n_draws_ = rows.n_patients_with(OF_INTEREST), len(draws.times)
         self._check_evidence(rows)
@@ -153,7 +165,7 @@ class DynamicRiskModel(SeriesEstimator):
             among patients with these features. They allow for a patient's draws being dependent.
         """
         cohort, covariates = self._read(X)
-        share = 1.0 if within is None else check_number("within", within, 0, self._horizon) / self._horizon
+        share = 1.0 if within is None else self._shares("within", [read_span("within", within)])[0]
         risks = np.hstack([self._with_limits(matrix, share) for matrix, _ in self._matrices(cohort, covariates)])
         return pd.DataFrame(risks.T, _index_of_draws(cohort), ["risk", "lower", "upper"])
 
@@ -165,10 +177,7 @@ class DynamicRiskModel(SeriesEstimator):
     def predict_cumulative_incidence(self, X: Any, times: Any) -> Floats:
         """Return the risk curve as patients × times. Times count from the patient's last draw, up to the horizon."""
         cohort, covariates = self._read(X)
-        times = check_array(np.ravel(times), ensure_2d=False, input_name="times")
-        if times.min() < 0 or times.max() > self._horizon:
-            raise ValueError(f"times count from each patient's last draw, and must be from 0 to {self._horizon:g}.")
-        return self._curves(cohort, covariates, times / self._horizon)
+        return self._curves(cohort, covariates, self._shares("times", times))
 
     def explain(self, X: Any) -> pd.DataFrame:
         """Return what each part of the history, and each covariate, adds to the log hazard after each draw.
@@ -195,18 +204,26 @@ class DynamicRiskModel(SeriesEstimator):
     def scored_draws(self, X: Any, y: Any, times: Any = None) -> tuple[Landmarks, Floats]:
         """Return the draws that scores are taken over, and their risks as draws × times, by default the horizon."""
         cohort, covariates = self._read(X)
-        event, duration = _outcome_of(cohort, y)
-        times = [self._horizon] if times is None else times
-        shares = np.array([check_number("times", time, 0, self._horizon) for time in times]) / self._horizon
+        event, duration = _outcome_of(X, cohort, y)
+        shares = np.ones(1) if times is None else self._shares("the time scored", times)
         risks = np.vstack([self._risks(matrix, shares) for matrix, _ in self._matrices(cohort, covariates)])
         patient, time = cohort.draws.owners, cohort.draws.times
-        kept = (time >= 0) & (time < duration[patient])
+        kept = (time >= 0) & is_after(duration[patient], time)
         status = to_status(event, self.event_of_interest)
-        return Landmarks(patient[kept], time[kept], status, duration, max(times)), risks[kept]
+        return Landmarks(patient[kept], time[kept], status, duration, shares.max() * self.horizon_), risks[kept]
 
     @property
-    def _horizon(self) -> float:
+    def horizon_(self) -> float:
+        """The horizon of `fit`, as a number."""
         return self.design_.horizon
+
+    def _shares(self, name: str, times: Any) -> Floats:
+        """Return times ahead as shares of the horizon."""
+        times = read_spans(name, times).ravel()
+        if not len(times) or times.min() < 0 or is_after(times, self.horizon_).any():
+            raise ValueError(f"{name} must be from 0 to the model's horizon, {self.horizon_:g}, counted from the draw.")
+        shares: Floats = times / self.horizon_
+        return shares
 
     def _features(self) -> str:
         check_flags(history=self.history)
@@ -260,10 +277,13 @@ class DynamicRiskModel(SeriesEstimator):
         return np.array([risk, *limits]).clip(0, 1)
 
 
-def _outcome_of(cohort: Cohort, y: Any) -> tuple[Ints, Floats]:
-    event, duration = read_outcome_of(
-        to_series(cohort.draws, cohort.ids) if cohort.ids is not None else cohort.draws, y
-    )
+def _outcome_of(X: Any, cohort: Cohort, y: Any) -> tuple[Ints, Floats]:
+    if "landmark" in getattr(X, "attrs", ()):
+        raise ValueError(
+            "X was cut by landmark, which restarts the clock of y but not that of the draws. This model makes every "
+            "draw a landmark by itself: give it the whole cohort."
+        )
+    event, duration = read_outcome_of(cohort.draws if cohort.ids is None else cohort.ids.to_series(), y)
     check_same_clock(cohort.draws, event, duration)
     return event, duration
 

@@ -30,7 +30,7 @@ class Recalibration:
     knots: Floats
     #: Periods × knots.
     correction: Floats
-    #: At each knot, of the correction's mean over the periods.
+    #: At each knot, of the correction's mean over the periods. The first stage's covers the intercept and the slope.
     variance: Floats
 
     @classmethod
@@ -48,7 +48,8 @@ class Recalibration:
         # A higher first-stage hazard never gives a lower one.
         corrected = np.maximum.accumulate(knots + np.tensordot(coefficients, at_knots, 1), axis=1)
         mean = at_knots.mean(axis=1)
-        return cls(knots, corrected - knots, repeats * (mean * np.linalg.solve(information, mean)).sum(axis=0))
+        whole, linear = ((mean[:n] * np.linalg.solve(information[:n, :n], mean[:n])).sum(axis=0) for n in (None, 2))
+        return cls(knots, corrected - knots, repeats * (whole - linear).clip(0))
 
     def apply(self, log_hazard: Floats, variance: Floats) -> tuple[Floats, Floats]:
         """Return the log hazard as periods × draws, and the standard error of its mean, from both stages."""
@@ -73,7 +74,7 @@ def _tabulate(knots: Floats, log_hazard: Floats, happened: Bools, exposure: Floa
 
 
 def _basis(log_hazard: Floats, knots: Floats, middle: float) -> tuple[Floats, Floats]:
-    """Return terms × periods × values, and each term's prior standard deviation."""
+    """Return terms × periods × values, and each term's prior standard deviation. The intercept and the slope lead."""
     period = np.arange(N_PERIODS)[:, None]
     terms: list[tuple[Array | float, float]] = [
         (1.0, np.inf),

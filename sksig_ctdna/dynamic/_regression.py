@@ -14,7 +14,7 @@ from ._design import Column
 PRIOR_SPREAD = {"level": 0.7, "time": 0.4, "covariate": 0.25, "history": 0.15}
 # The prior counts for as much as this many well-determined coefficients when a block's spread is estimated.
 PRIOR_WEIGHT = 2.0
-# The first round finds the spreads to within a few percent, and the second settles them.
+# Each round estimates the spreads and refits. The second mends the quadratic approximation of the first.
 _ROUNDS = 2
 _SPREAD_UPDATES = 10
 # In log-likelihood: the step that is still taken after this test leaves an error far below a standard error.

@@ -9,13 +9,11 @@ from scipy.special import betaincinv, ndtri
 
 from .._core.parameters import check_choice, check_flags, check_number, check_probability
 from .._core.types import Bools, Floats, Ints
-from ..cohort import Draws, show_some, to_cohort
+from ..cohort import ROUNDING, Draws, is_after, read_span, show_some, to_cohort
 from ._covariates import split_table
 from ._history import measured_draws
 
 RESPONSES = "cleared", "decreased", "not decreased", "not evaluable"
-# A fall from 0.3 to 0.15 is one of 50%, whichever way the division rounds.
-_ROUNDING = 1e-9
 
 
 def molecular_response(
@@ -80,12 +78,12 @@ def molecular_response(
     b   decreased   -0.62  -0.42       False
     c     cleared   -1.00   4.32       False
     """
-    baseline, cv = check_number("baseline", baseline), check_number("cv", cv, 0)
+    baseline, cv = read_span("baseline", baseline), check_number("cv", cv, 0)
     if np.shape(window) != (2,):
         raise ValueError(f"window must be a start and an end, such as (42, 70); got {window!r}.")
-    start = check_number("the start of window", window[0], baseline)
-    end = check_number("the end of window", window[1], start)
-    largest_ratio = 1 - check_probability("threshold", threshold) + _ROUNDING
+    start = check_number("the start of window", read_span("window", window[0]), baseline)
+    end = check_number("the end of window", read_span("window", window[1]), start)
+    largest_ratio = 1 - check_probability("threshold", threshold) + ROUNDING  # an exact fall to it counts
     check_probability("confidence_level", confidence_level)
     cohort = to_cohort(split_table(X)[0])
     if cohort.draws.is_calendar:
@@ -99,8 +97,9 @@ def molecular_response(
     counts = draws.has_exposure or not (draws.values % 1).any() if counts is None else counts
     check_flags(counts=counts)
 
-    in_window = (draws.times > baseline) & (draws.times >= start) & (draws.times <= end)
-    rows = np.array([_last_row(draws, draws.times <= baseline), _last_row(draws, in_window)])
+    on_treatment = is_after(draws.times, baseline)
+    in_window = on_treatment & ~is_after(start, draws.times) & ~is_after(draws.times, end)
+    rows = np.array([_last_row(draws, ~on_treatment), _last_row(draws, in_window)])
     times, values, exposure = (np.append(v, np.nan)[rows] for v in (draws.times, draws.values, draws.exposure_or_ones))
     levels = values / exposure
     reasons = {

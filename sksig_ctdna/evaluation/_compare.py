@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from .._core.types import Floats, Seed
 from ..cohort import show_some
 from ._folds import make_folds, read_patients
 from ._intervals import format_interval
-from .metrics import choose_scorers
+from .metrics import Scorer, choose_scorers
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,8 +125,9 @@ def compare(
     if len(folds) < 2:
         raise ValueError("cv must give two folds or more, or there is no spread to build intervals from.")
 
+    scoring = partial(_score_apart, scorers)
     results = {
-        name: cross_validate(estimator, X, y, scoring=scorers, cv=folds, n_jobs=n_jobs, error_score="raise")
+        name: cross_validate(estimator, X, y, scoring=scoring, cv=folds, n_jobs=n_jobs, error_score="raise")
         for name, estimator in estimators.items()
     }
     rows = [
@@ -137,6 +139,11 @@ def compare(
     scores = pd.DataFrame(rows, columns=["metric", "estimator", "fold", "score", "fit_seconds"])
     overlap = float(np.mean([len(test) / len(train) for train, test in folds]))
     return Comparison(_summarise(scores, reference, overlap, confidence_level), scores, reference, confidence_level)
+
+
+def _score_apart(scorers: Mapping[str, Scorer], estimator: Any, X: Any, y: Any) -> dict[str, float]:
+    """Given a dict, `cross_validate` shares one response among scorers even if their positive labels differ."""
+    return {name: scorer(estimator, X, y) for name, scorer in scorers.items()}
 
 
 def _summarise(scores: pd.DataFrame, reference: str, overlap: float, confidence_level: float) -> pd.DataFrame:

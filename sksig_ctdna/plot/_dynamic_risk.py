@@ -87,7 +87,7 @@ class DynamicRiskDisplay(Display):
             event, time = (column[row] for column in read_outcome_of(features, y))
             end = time, {0: "censored", model.event_of_interest: event_name}.get(event, "competing event")
             risks = risks[risks.index < time]
-        risk_label = f"Risk of {event_name} within {model.horizon:g} {draws.time_unit or ''}".strip()
+        risk_label = f"Risk of {event_name} within {model.horizon_:g} {draws.time_unit or ''}".strip()
         risk_label += f"\n({100 * model.confidence_level:g}% CI)"
         return cls(levels, risks, risk_label=risk_label, title=f"Patient {show(everyone.index[row])}", end=end).plot(ax)
 

@@ -10,12 +10,16 @@ from sklearn.utils.validation import check_is_fitted
 from ..._core.estimator import all_or_nothing
 from ..._core.parameters import check_choice, check_integer, check_number, make_rng
 from ..._core.types import Floats, Ints, Seed
-from ...cohort import check_same_patients, index_of, read_outcome_of
+from ...cohort import check_same_patients, index_of, read_outcome_of, read_span, read_spans
 from ...stats import COMPETING, OF_INTEREST, concordance, incidence_by_group, to_status
 from ._design_matrix import DesignMatrix
 
 # Durations are rounded up to at most this many distinct times, or a forest's leaves would each hold a curve over all.
 _FOREST_TIMES = 100
+# The ridge is a normal prior with a standard deviation of 0.45 on the log hazard ratio of each standardised feature.
+_COX_PENALTY = 5.0
+# Survival forests need leaves large enough to estimate a curve. This is the default of R's randomForestSRC.
+_LEAF_SIZE = 15
 
 
 class CauseSpecificModel(BaseEstimator):
@@ -34,6 +38,10 @@ class CauseSpecificModel(BaseEstimator):
     horizon : float, optional
         Risk is the incidence at this time; by default, that by which 90% of the events of interest happened.
     random_state : int, RandomState, Generator or None
+
+    References
+    ----------
+    Prentice et al. (1978). The analysis of failure times in the presence of competing risks. Biometrics 34.
 
     Examples
     --------
@@ -70,9 +78,11 @@ class CauseSpecificModel(BaseEstimator):
         check_choice("model", self.model, ("cox", "forest"))
         n_groups = None if self.n_groups is None else check_integer("n_groups", self.n_groups, 2)
         seed = int(make_rng(self.random_state).integers(2**31))
+        if y is None:
+            raise ValueError("CauseSpecificModel requires y to be passed, but the target y is None.")
+        self.design_ = DesignMatrix().fit(X)
         event, duration = read_outcome_of(X, y)
         status = to_status(event, self.event_of_interest)
-        self.design_ = DesignMatrix().fit(X)
         self.n_features_in_, design = self.design_.n_features_in_, self.design_.transform(X)
 
         times = duration
@@ -84,7 +94,7 @@ class CauseSpecificModel(BaseEstimator):
         if self.horizon is None:
             self.horizon_ = float(np.quantile(times[status == OF_INTEREST] if self.models_[0] else times, 0.9))
         else:
-            self.horizon_ = check_number("horizon", self.horizon, 0)
+            self.horizon_ = check_number("horizon", read_span("horizon", self.horizon), 0)
 
         self.cuts_ = None
         if n_groups is not None:
@@ -101,11 +111,17 @@ class CauseSpecificModel(BaseEstimator):
         return risk if self.cuts_ is None else np.searchsorted(self.cuts_, risk)
 
     def predict_cumulative_incidence(self, X: Any, times: Any) -> Floats:
-        """Return patients × times: the model's incidence or, with `n_groups`, that observed in the patient's group."""
+        """Return patients × times: the model's incidence or, with `n_groups`, that observed in the patient's group.
+
+        Either stays at its last value after the end of follow-up.
+        """
         check_is_fitted(self)
+        times = read_spans("times", times).ravel()
         if self.cuts_ is None:
-            return self._incidence(self.design_.transform(X), np.ravel(times))
-        return np.array([curve.evaluate(np.ravel(times)) for curve in self._curves])[self.predict(X).astype(np.int64)]
+            return self._incidence(self.design_.transform(X), times)
+        return np.array([curve.evaluate(times, carry_forward=True) for curve in self._curves])[
+            self.predict(X).astype(np.int64)
+        ]
 
     def score(self, X: Any, y: Any) -> float:
         """Return the concordance of `predict` with the outcome."""
@@ -120,9 +136,9 @@ class CauseSpecificModel(BaseEstimator):
         if not happened.any():
             return None
         if self.model == "cox":
-            model = CoxPHSurvivalAnalysis(alpha=5.0)
+            model = CoxPHSurvivalAnalysis(alpha=_COX_PENALTY)
         else:
-            model = RandomSurvivalForest(min_samples_leaf=15, random_state=seed)
+            model = RandomSurvivalForest(min_samples_leaf=_LEAF_SIZE, random_state=seed)
         return model.fit(design, Surv.from_arrays(happened, times))
 
     def _incidence(self, design: Floats, times: Any) -> Floats:

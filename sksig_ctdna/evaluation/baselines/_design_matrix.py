@@ -14,6 +14,9 @@ from ...cohort import as_pandas, trajectory_columns
 from ...patterns import as_table, read_features, require_columns
 from ._summaries import SummaryTransformer
 
+# In standard deviations. A new patient far outside the training range would otherwise get an absurd hazard.
+_FURTHEST = 5
+
 
 class DesignMatrix(TransformerMixin, BaseEstimator):
     """Reads columns as the grouper does, so that a baseline sees the same information."""
@@ -38,11 +41,16 @@ class DesignMatrix(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Floats:
         """Return scaled numbers, indicators of missing ones, and a column per category."""
         table = as_table(X := as_pandas(X))
-        if not isinstance(X, pd.DataFrame | pd.Series) and table.shape[1] == self.n_features_in_:
+        if not isinstance(X, pd.DataFrame | pd.Series):
+            if table.shape[1] != self.n_features_in_:
+                raise ValueError(
+                    f"X has {table.shape[1]} features, but CauseSpecificModel is expecting {self.n_features_in_} "
+                    "features as input."
+                )
             table.columns = self.columns_
         require_columns(table, self.columns_)
         numbers, indicators = self._parts(table)
-        scaled = np.clip(self.scaling_.transform(numbers), -5, 5)
+        scaled = np.clip(self.scaling_.transform(numbers), -_FURTHEST, _FURTHEST)
         return np.hstack([scaled, np.isnan(numbers[:, self.incomplete_]), indicators])
 
     def _parts(self, table: pd.DataFrame) -> tuple[Floats, Floats]:

@@ -16,6 +16,7 @@ from ...cohort import (
     owner_in,
     read_labels,
     read_outcome_of,
+    read_spans,
     read_times,
 )
 from ...stats import CENSORED, OF_INTEREST, RiskTable, divide, step_at, to_status, undefined
@@ -118,7 +119,7 @@ def brier_score(y: Any, incidence: Any, times: Any, *, event_of_interest: int = 
     """
     event, duration = read_outcome_of(incidence, y)
     incidence = check_array(incidence, input_name="incidence")
-    times = check_array(np.ravel(times), ensure_2d=False, input_name="times")
+    times = read_spans("times", times).ravel()
     if incidence.shape[1] != len(times) or incidence.min() < 0 or incidence.max() > 1:
         raise ValueError(f"incidence must hold probabilities, in one column for each of the {len(times)} times.")
     status = to_status(event, event_of_interest)
@@ -156,7 +157,10 @@ def integrated_brier_score(y: Any, incidence: Any, times: Any, *, event_of_inter
     >>> sg.evaluation.integrated_brier_score(y, [[0.5, 1.0], [0.0, 0.0]], [1, 2])
     0.0625
     """
-    scores, times = brier_score(y, incidence, times, event_of_interest=event_of_interest), np.ravel(times)
+    scores, times = (
+        brier_score(y, incidence, times, event_of_interest=event_of_interest),
+        read_spans("times", times).ravel(),
+    )
     if len(times) < 2 or (np.diff(times) <= 0).any():
         raise ValueError("times must hold two or more times, in increasing order.")
     return float(np.trapezoid(scores, times) / (times[-1] - times[0]))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.types import Bools, Floats
-from ...cohort import read_outcome_of
+from ...cohort import read_outcome_of, read_span
 from ...dynamic import DynamicRiskModel, Landmarks
 from ...stats import to_status, undefined
 from ._wrappers import final_step, own_setting
@@ -16,9 +16,10 @@ def predicts_at_each_draw(estimator: Any) -> bool:
     return isinstance(final_step(estimator)[0], DynamicRiskModel)
 
 
-def own_horizon(estimator: Any) -> Any:
+def own_horizon(estimator: Any) -> float | None:
     """Return the horizon that the last step was given, or None."""
-    return own_setting(estimator, "horizon", None)
+    horizon = own_setting(estimator, "horizon", None)
+    return None if horizon is None else read_span("horizon", horizon)
 
 
 def predicted_risks(

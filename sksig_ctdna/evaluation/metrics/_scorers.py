@@ -11,7 +11,17 @@ import numpy as np
 import pandas as pd
 
 from ..._core.types import Array
-from ...cohort import check_same_patients, index_of, read_labels, read_outcome, read_outcome_of, show_some, to_outcome
+from ...cohort import (
+    check_same_patients,
+    index_of,
+    pack_outcome,
+    read_labels,
+    read_outcome,
+    read_outcome_of,
+    read_span,
+    read_spans,
+    show_some,
+)
 from ...dynamic import auc_of
 from ...stats import concordance, undefined
 from ._metrics import brier_score, integrated_brier_score, lead_time, sensitivity_at_specificity
@@ -160,7 +170,7 @@ def _late_time(y: Any) -> float:
 def _concordance(
     estimator: Any, X: Any, y: Any, *, event_of_interest: int | None, horizon: float | None, weighted: bool
 ) -> float:
-    cause, y = own_setting(estimator, "event_of_interest", event_of_interest, 1), to_outcome(*read_outcome_of(X, y))
+    cause, y = own_setting(estimator, "event_of_interest", event_of_interest, 1), pack_outcome(*read_outcome_of(X, y))
     if predicts_at_each_draw(estimator):
         raise TypeError(
             "The risk after a patient's last draw knows how long they were followed, so its concordance would mislead. "
@@ -175,7 +185,7 @@ def _time_dependent_auc(
 ) -> float:
     if (horizon := own_horizon(estimator) if horizon is None else horizon) is None:
         raise ValueError("This estimator has no horizon of its own. Give time_dependent_auc_scorer one.")
-    rows, risks = predicted_risks(estimator, X, y, [horizon], event_of_interest)
+    rows, risks = predicted_risks(estimator, X, y, [read_span("horizon", horizon)], event_of_interest)
     return auc_of(rows, risks[:, 0])
 
 
@@ -183,13 +193,12 @@ def _negative_brier(estimator: Any, X: Any, y: Any, *, times: Any, event_of_inte
     if predicts_at_each_draw(estimator):
         if np.size(times) != 1:
             raise ValueError("A model of the risk after each draw is scored at one time, by default its horizon.")
-        times = [own_horizon(estimator)] if times is None else np.ravel(times)
+        times = [own_horizon(estimator)] if times is None else read_spans("times", times).ravel()
         rows, risks = predicted_risks(estimator, X, y, times, event_of_interest)
         return -weighted_brier(rows.is_case, risks[:, 0], rows.weights())
-    cause, y = own_setting(estimator, "event_of_interest", event_of_interest, 1), to_outcome(*read_outcome_of(X, y))
-    times = np.unique(np.linspace(0, _late_time(y), 20) if times is None else times)
-    model, features = final_step(estimator, X)
-    incidence = model.predict_cumulative_incidence(features, times)
+    cause, y = own_setting(estimator, "event_of_interest", event_of_interest, 1), pack_outcome(*read_outcome_of(X, y))
+    times = np.unique(np.linspace(0, _late_time(y), 20) if times is None else read_spans("times", times))
+    incidence = predicted_risks(estimator, X, y, times, cause)[1]
     if len(times) == 1:
         return -float(brier_score(y, incidence, times, event_of_interest=cause)[0])
     return -integrated_brier_score(y, incidence, times, event_of_interest=cause)

@@ -11,7 +11,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from ..._core.parameters import check_positive, check_probability, make_rng
 from ..._core.types import Floats, Ints, Seed
-from ...cohort import index_of, read_outcome
+from ...cohort import index_of, read_outcome, read_span
 from ...dynamic import Landmarks, split_table
 from ...stats import OF_INTEREST, to_status
 from .._folds import make_folds, read_patients
@@ -106,7 +106,7 @@ def validate(
     cause = own_setting(estimator, "event_of_interest", None, 1)
     if not (has_event := (status := to_status(event, cause)) == OF_INTEREST).any():
         raise ValueError(f"Nobody in y has event {cause}, so there is nothing to validate against.")
-    horizon = own_horizon(estimator) if horizon is None else horizon
+    horizon = own_horizon(estimator) if horizon is None else read_span("horizon", horizon)
     horizon = check_positive("horizon", np.median(duration[has_event]) if horizon is None else horizon)
     times = np.linspace(0, horizon, _N_TIMES + 1)[1:]
 
@@ -163,7 +163,7 @@ def _held_out(
 
 def _check_events(rows: Landmarks) -> None:
     if not len(rows.patient):
-        raise ValueError(f"horizon={rows.horizon:g}, but nobody is followed for that long. Choose a shorter one.")
+        raise ValueError(f"Nothing can be scored: from time zero on, nobody is followed for horizon={rows.horizon:g}.")
     found = f"{rows.n_patients_with(OF_INTEREST)} of the patients scored had the event within horizon={rows.horizon:g}"
     if rows.n_patients_with(OF_INTEREST) < 2:
         raise ValueError(f"Too few events to validate against: {found}.")

@@ -2,8 +2,9 @@ import naive
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import outcome, risk_cohort, tied_outcome, trajectories
-from sklearn.metrics import roc_curve
+from cohorts import labelled, outcome, risk_cohort, tied_outcome, trajectories
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sksurv import metrics
@@ -14,11 +15,10 @@ from sksig_ctdna import evaluation as ev
 
 
 @pytest.mark.parametrize("specificity", [0.5, 0.9, 0.95, 0.999])
-def test_sensitivity_against_the_roc_curve(specificity):
+def test_sensitivity_against_every_threshold(specificity):
     rng, y = np.random.default_rng(0), np.arange(200) % 2
     score = (rng.normal(size=200) + y).round(1)
-    false_alarms, sensitivity, _ = roc_curve(y, score, drop_intermediate=False)
-    expected = sensitivity[false_alarms <= 1 - specificity + 1e-12].max()
+    expected = max(np.mean(score[y == 1] > cut) for cut in score if np.mean(score[y == 0] <= cut) >= specificity)
     assert ev.sensitivity_at_specificity(y, score, specificity=specificity) == pytest.approx(expected)
 
 
@@ -51,7 +51,7 @@ def test_the_brier_score_of_the_marginal_curve_with_competing_risks():
 def test_scorers_see_through_searches_and_pipelines():
     X, y = risk_cohort(400)
     y["event"] = np.array([0, 2, 1])[y["event"]]
-    grouper = sg.PatternRiskGrouper(event_of_interest=2, n_permutations=99, random_state=0)
+    grouper = sg.PatternRiskGrouper(event_of_interest=2, random_state=0)
     search = GridSearchCV(make_pipeline("passthrough", grouper), {"patternriskgrouper__n_groups": [3]}, cv=2).fit(X, y)
     groups, incidence = grouper.fit(X, y).predict(X), grouper.predict_cumulative_incidence(X, [2, 5])
     assert ev.concordance_scorer(horizon=5)(search, X, y) == ev.concordance(
@@ -70,3 +70,13 @@ def test_the_lead_time_scorer_finds_outcomes_by_id():
     X, outcomes = trajectories(table), pd.DataFrame({"event": [1, 1, 1], "duration": [80, 500, 350]}, index=list("cba"))
     detector = sg.SkellamNullDetector(dispersion=0).fit(X)
     assert ev.lead_time_scorer(outcomes)(detector, X, [1, 1, 1]) == 100  # 300 days, a miss, and an alarm too late
+
+
+def test_scorers_see_the_settings_of_a_frozen_estimator():
+    X, y = risk_cohort(200)
+    model = ev.CauseSpecificModel(event_of_interest=2, horizon=4).fit(X, y)
+    for scorer in (ev.concordance_scorer(), ev.brier_scorer(), ev.time_dependent_auc_scorer()):
+        assert scorer(FrozenEstimator(make_pipeline(FrozenEstimator(model))), X, y) == scorer(model, X, y)
+    X, y = labelled(100)
+    calibrated = CalibratedClassifierCV(FrozenEstimator(ev.ThresholdRule(pos_label=0).fit(X, 1 - y)))
+    assert ev.own_setting(calibrated, "pos_label", None) == 0
