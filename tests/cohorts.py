@@ -59,3 +59,8 @@ def risk_cohort(n=600, seed=0):
 
 def tied_outcome(rng, n):
     return sg.to_outcome(rng.integers(0, 3, n), rng.integers(0, max(n // 3, 2), n))
+
+
+def mean_rates(rates, n_fits):
+    """Alpha holds on average over calibrations, so each fit gets two seeds: for old patients and for new."""
+    return np.mean([rates(2 * fit, 2 * fit + 1) for fit in range(n_fits)], axis=0)

@@ -24,3 +24,13 @@ def close_figures():
     import matplotlib.pyplot as plt
 
     plt.close("all")
+
+
+@pytest.fixture
+def dask_cluster():
+    """Start a local cluster, and return a function that names the tasks that it has run."""
+    from distributed import Client, LocalCluster
+
+    local = {"host": "127.0.0.1", "dashboard_address": None, "n_workers": 2, "threads_per_worker": 1}
+    with LocalCluster(**local) as cluster, Client(cluster) as client:
+        yield lambda: client.run_on_scheduler(lambda dask_scheduler: " ".join(dask_scheduler.task_prefixes))

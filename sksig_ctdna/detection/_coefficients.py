@@ -22,22 +22,20 @@ LEVY = "levy"
 class Coefficients:
     """Coefficients that are computed together: they read the same markers, and all or none are linear."""
 
+    #: "levy", or words in the letters 1 for time and k + 1 for the k-th of those markers.
     words: tuple[str, ...]
-    #: Their places among all the coefficients that the detector tests.
-    columns: tuple[int, ...]
-    markers: tuple[int, ...]
-    #: Over the letters 0 for time and k for ``markers[k - 1]``.
-    polynomials: tuple[Polynomial, ...]
-    #: A word with one marker letter is a weighted sum of the levels.
-    linear: bool
-    basepoint: bool
+
+    @property
+    def linear(self) -> bool:
+        """Whether each is a weighted sum of the levels."""
+        return _is_linear(self.words[0])
 
     def values(self, path: Draws) -> Floats:
         """Return patients × coefficients."""
-        return run_program(self._program, without_gaps(path)[0], basepoint=self.basepoint)
+        return run_program(self._program, without_gaps(path)[0])
 
     def weights(self, draws: Draws) -> Floats:
-        """Return coefficients × rows: what each level is multiplied by in a linear coefficient, basepoint aside."""
+        """Return coefficients × rows: what each level is multiplied by in a linear coefficient."""
         return _linear_weights(self._densities, draws.offsets, draws.times)
 
     def spreads(self, draws: Draws) -> Floats:
@@ -47,9 +45,9 @@ class Coefficients:
     def informative(self, draws: Draws) -> Bools:
         """Return patients × coefficients: whether there are draws enough for the coefficient to vary."""
         measured: Array = draws.lengths
-        if len(self.markers) > 1:
+        if len(draws.markers) > 1:
             measured = np.min([draws.sum_by_patient(~np.isnan(values)) for values in draws.values.T], axis=0)
-        return measured[:, None] >= np.array([2 + (word == LEVY) - self.basepoint for word in self.words])
+        return measured[:, None] >= np.array([2 + (word == LEVY) for word in self.words])
 
     def opposed(self, path: Draws) -> Bools:
         """Return patients × coefficients: whether a large value would be no sign of a rise.
@@ -57,20 +55,24 @@ class Coefficients:
         The Lévy area and the non-linear words are large for falling paths too, so they count only if every marker
         ends above its start.
         """
-        two_faced = np.array([not self.basepoint and (word == LEVY or not self.linear) for word in self.words])
+        two_sided = np.array([word == LEVY or not self.linear for word in self.words])
         levels = without_gaps(path)[0].values
         rose = levels[path.offsets[1:] - 1] > levels[path.offsets[:-1]] * (1 + 1e-12)
-        return np.outer(two_faced, ~rose.all(axis=1)).T
+        return np.outer(two_sided, ~rose.all(axis=1)).T
+
+    @cached_property
+    def _polynomials(self) -> list[Polynomial]:
+        return [levy_area(0, 1) if word == LEVY else {_letters(word): 1.0} for word in self.words]
 
     @cached_property
     def _program(self) -> Program:
-        return polynomial_program(len(self.markers) + 1, self.polynomials)
+        return polynomial_program(max(max(_letters(word)) for word in self.words) + 1, self._polynomials)
 
     @cached_property
     def _densities(self) -> Floats:
         """Coefficients × powers of t, for the polynomials k such that each coefficient is the integral of k(t) dC."""
-        densities = np.zeros((len(self.words), max(len(word) for terms in self.polynomials for word in terms)))
-        for density, terms in zip(densities, self.polynomials, strict=True):
+        densities = np.zeros((len(self.words), max(len(word) for terms in self._polynomials for word in terms)))
+        for density, terms in zip(densities, self._polynomials, strict=True):
             for word, weight in terms.items():
                 before, after = word.index(1), len(word) - 1 - word.index(1)
                 for power in range(after + 1):  # t^before (1 - t)^after / (before! after!)
@@ -79,29 +81,36 @@ class Coefficients:
         return densities
 
 
-def parse_coefficients(words: Any, markers: Sequence[str], basepoint: bool) -> tuple[list[str], list[Coefficients]]:
-    """Return the names of the coefficients to test, and the coefficients in groups.
+def grouped(words: Sequence[str]) -> list[tuple[list[int], Coefficients]]:
+    """Split the words of one set of markers into the linear ones and the rest, each with their places."""
+    kinds = ([place for place, word in enumerate(words) if _is_linear(word) == linear] for linear in (True, False))
+    return [(places, Coefficients(tuple(words[place] for place in places))) for places in kinds if places]
+
+
+def parse_coefficients(words: Any, markers: Sequence[str]) -> tuple[list[str], dict[tuple[int, ...], dict[int, str]]]:
+    """Return the names of the coefficients and, for each set of markers, its words by their place among the names.
 
     Words that use only the letters 1 and 2 are tested on each marker in turn. Once any word has a higher letter,
     letter k + 1 means the k-th marker.
     """
     words = _checked_words(words, len(markers))
-    literal = len(markers) == 1 or any(word != LEVY and max(word) > "2" for word in words)
+    literal = len(markers) == 1 or any(max(_letters(word)) > 1 for word in words)
     tests = [(word, shift) for shift in range(1 if literal else len(markers)) for word in words]
-    groups = defaultdict(list)
+    by_markers: dict[tuple[int, ...], dict[int, str]] = defaultdict(dict)
     for column, (word, shift) in enumerate(tests):
-        letters = (0, 1) if word == LEVY else tuple(int(digit) - 1 for digit in word)
-        used = sorted(set(letters) - {0})
-        local: Word = tuple(letter and used.index(letter) + 1 for letter in letters)
-        check_size("the length of a word in coefficients", len(local), 2)
-        key = tuple(letter - 1 + shift for letter in used), np.count_nonzero(local) == 1
-        groups[key].append((word, column, levy_area(0, 1) if word == LEVY else {local: 1.0}))
-    names = [word if literal else f"{markers[shift]}: {word}" for word, shift in tests]
-    parsed = []
-    for (used_markers, linear), members in groups.items():
-        group_words, columns, polynomials = zip(*members, strict=True)
-        parsed.append(Coefficients(group_words, columns, used_markers, polynomials, bool(linear), bool(basepoint)))
-    return names, parsed
+        check_size("the length of a word in coefficients", len(_letters(word)), 2)
+        used = sorted({0, *_letters(word)})
+        local = word if word == LEVY else "".join(str(used.index(letter) + 1) for letter in _letters(word))
+        by_markers[tuple(letter - 1 + shift for letter in used[1:])][column] = local
+    return [word if literal else f"{markers[shift]}: {word}" for word, shift in tests], by_markers
+
+
+def _letters(word: str) -> Word:
+    return (0, 1) if word == LEVY else tuple(int(digit) - 1 for digit in word)
+
+
+def _is_linear(word: str) -> bool:
+    return sum(letter > 0 for letter in _letters(word)) == 1
 
 
 def _checked_words(words: Any, n_markers: int) -> list[str]:

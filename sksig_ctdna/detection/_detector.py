@@ -12,65 +12,81 @@ from .._core.parameters import check_choice, check_flags, check_integer, check_n
 from .._core.types import Floats, Seed
 from ..cohort import Classes, Cohort, SeriesClassifier, read_labels_of
 from ..stats import CORRECTIONS, adjust
-from ._coefficients import parse_coefficients
-from ._law_choice import LAWS, LawChoice
-from ._laws.base import require_counts
-from ._laws.conditional import ConditionalLaw
-from ._monitoring import first_alarms
+from ._fitting import Settings, fit_model
+from ._model import margin
+from ._results import by_coefficient, call_table, monitoring_table
+from ._rise import RiseTest
+from .nulls import MAX_DISPERSION, NULLS, ConditionalNull, Null, NullSettings, require_counts
 
 MAX_SIMULATIONS = 1_000_000
-_CALLS = np.array(["untestable", "benign", "malignant"], dtype=object)
 
 
 class SkellamNullDetector(SeriesClassifier):
-    """Flag patients whose level is rising, with a false-alarm rate of at most `alpha`.
+    """Flag patients whose level is rising or high, with a false-alarm rate of at most `alpha`.
 
-    Signature coefficients of each patient's path are tested against the hypothesis "steady or falling", and the
-    tests are corrected within the patient. A patient's result never depends on the others in the same call.
-    `decision_function` grows with the evidence for ``classes_[1]``, and is zero at an adjusted p-value of `alpha`.
+    Signature coefficients of each patient's path are tested against a null distribution, and corrected within the
+    patient. The resulting score is ranked among those of reference series, so the false-alarm rate comes from the
+    assay's real noise. A patient's result never depends on the others in the same call.
 
     Parameters
     ----------
     alpha : float
-        The false-alarm rate.
+        The false-alarm rate: with benign patients in `fit`, among patients like them; otherwise, and with
+        ``basepoint=False``, among patients whose level is steady or falling.
     coefficients : sequence of str
         ``"levy"``, or words in the letters 1 (time) and 2 (the marker). With several markers these are tested on
         each in turn, unless a word has a higher letter: then 2, 3, ... are the first, second, ... marker.
+    windows : sequence of int
+        Word 12 is also tested on each of these numbers of latest draws, so that a rebound from a nadir counts.
     null : {"auto", "conditional", "conformal", "pooled", "permutation", "skellam"}
-        The null law. ``"auto"`` takes the conditional law for counts, and conformal p-values or a pooled variance
-        for other values; it permutes if there is too little data for those. ``"skellam"`` is the published
-        algorithm, which does not hold `alpha` on real assays.
+        The null distribution of the coefficients. For each marker, ``"auto"`` takes the conditional one for counts
+        and the pooled one for other values, and permutes if no series is steady. ``"skellam"`` is the published
+        algorithm, with no windows, level or calibration. It does not hold `alpha` on real assays.
     dispersion : "auto" or float
-        For the conditional law: a count of mean m has variance m + dispersion × m². 0 means Poisson.
+        For the conditional null: a count of mean m has variance m + dispersion × m². 0 means Poisson. Without
+        labels, a number is trusted, and no reference series are needed or used.
     correction : {"bh", "by", "holm", "bonferroni"}
-        Across the coefficients of one patient.
-    basepoint : bool
-        Let a high level count as well as a rise. It needs benign patients in `fit`.
+        Across the tests of one patient.
+    basepoint : "auto" or bool
+        Let a high level count as well as a rise. That needs benign patients: ``"auto"`` does so if `fit` gets labels.
     pos_label : label, optional
         The malignant label. By default it is the larger of two numbers; text labels need it.
     n_simulations : int
         For permutations, and for words that are not linear in the levels.
     random_state : int, RandomState, Generator or None
-        For those simulations.
+        For those simulations, and for sampling the reference patients of a large cohort.
 
     Attributes
     ----------
-    null_ : str
-        The name of the law in use.
     classes_ : array of shape (2,)
         Sorted. They are 0 and 1 without y.
     coefficients_ : list of str
-    dispersion_ : array of shape (markers,), or None under any law but the conditional one
-        NaN for a marker too sparse to learn from, which is tested by permutation.
+    nulls_ : dict
+        The name of each tested marker's null distribution.
+    null_ : str
+        The name that they share, or ``"mixed"``.
+    dispersion_ : array of shape (markers,), or None if no marker has the conditional null
+        NaN for a marker that has another.
+    level_share_ : dict
+        The share of `alpha` that goes to the level, in ``"test"`` and in ``"monitor"``.
+    n_references_ : int
+        The fewest reference series that any test of a rise has. P-values below 1 / (this + 1) are extrapolated.
     markers_ : tuple of str
+
+    References
+    ----------
+    Vaucher and Chrétien (2025). Detecting malignant dynamics on very few blood samples using signature
+    coefficients. arXiv:2506.09097.
+
+    Bates, Candès, Lei, Romano and Sesia (2023). Testing for outliers with conformal p-values. Annals of Statistics 51.
 
     Examples
     --------
     >>> import numpy as np, sksig_ctdna as sg
     >>> steady = np.random.default_rng(0).poisson(50, (200, 5))
     >>> detector = sg.SkellamNullDetector().fit(steady)
-    >>> detector.test([[48, 55, 50, 47, 52], [48, 55, 50, 70, 110]])["call"].tolist()
-    ['benign', 'malignant']
+    >>> detector.test([[48, 55, 50, 47, 52], [48, 55, 50, 70, 110]])[["call", "reason"]].to_numpy().tolist()
+    [['not flagged', ''], ['malignant', 'rise in value']]
     """
 
     def __init__(
@@ -78,16 +94,18 @@ class SkellamNullDetector(SeriesClassifier):
         *,
         alpha: float = 0.05,
         coefficients: Sequence[str] = ("2", "12", "21", "levy"),
+        windows: Sequence[int] = (2, 4),
         null: str = "auto",
         dispersion: str | float = "auto",
         correction: str = "bh",
-        basepoint: bool = False,
+        basepoint: str | bool = "auto",
         pos_label: Any = None,
         n_simulations: int = 9999,
         random_state: Seed = 0,
     ) -> None:
         self.alpha = alpha
         self.coefficients = coefficients
+        self.windows = windows
         self.null = null
         self.dispersion = dispersion
         self.correction = correction
@@ -103,48 +121,61 @@ class SkellamNullDetector(SeriesClassifier):
 
     @all_or_nothing
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the noise of the assay.
+        """Learn the noise of the assay, and the scores that it gives rise to.
 
         Parameters
         ----------
         X : series in any form that `as_trajectories` takes
         y : array-like of two labels, optional
-            Only says which patients are benign. All of them may be.
+            Says which patients are benign. All of them may be. Any others only set the level's share of `alpha`.
 
         Returns
         -------
         self
         """
-        alpha = check_probability("alpha", self.alpha)
-        check_choice("null", self.null, LAWS)
-        check_choice("correction", self.correction, CORRECTIONS)
-        check_flags(basepoint=self.basepoint)
-        check_integer("n_simulations", self.n_simulations, 19, MAX_SIMULATIONS)
-        dispersion = None if self.dispersion == "auto" else check_number("dispersion", self.dispersion, 0, 100)
-
-        cohort = self._learn_input(X)
-        self._classes, benign = Classes(np.array([0, 1]), malignant=int(self.pos_label != 0)), None
-        if y is not None:
+        settings, cohort = self._settings(labelled=y is not None), self._learn_input(X)
+        if y is None:
+            if self.pos_label not in (None, 0, 1):
+                raise ValueError(f"pos_label={self.pos_label!r} needs y. Without it the labels are 0 and 1.")
+            self._classes, benign = Classes(np.array([0, 1]), malignant=int(self.pos_label != 0)), None
+        else:
             self._classes, malignant = read_labels_of(cohort, y, self.pos_label)
             benign = ~malignant
-        cohort.require_non_negative(type(self).__name__)
-        if self.null in ("skellam", "conditional") or dispersion is not None:
-            require_counts(cohort, "skellam" if self.null == "skellam" else "conditional")
-        names, groups = parse_coefficients(self.coefficients, self.markers_, self.basepoint)
-        seed = int(make_rng(self.random_state).integers(2**32))
-        settings = alpha, self.correction, dispersion, self.n_simulations, seed
-        self._test = LawChoice(cohort.draws, benign, names, groups, *settings).fit(self.null)
-
+        self.model_ = fit_model(settings, self._checked(cohort).draws, benign)
         self.classes_ = self._classes.labels
-        self.coefficients_ = names
-        self.null_ = self._test.law.name
-        self.dispersion_ = law.dispersions.single if isinstance(law := self._test.law, ConditionalLaw) else None
         return self
 
+    @property
+    def coefficients_(self) -> list[str]:
+        return list(self.model_.coefficients)
+
+    @property
+    def nulls_(self) -> dict[str, str]:
+        return {" and ".join(self.markers_[k] for k in used): null.name for used, null in self._nulls().items()}
+
+    @property
+    def null_(self) -> str:
+        name, *others = set(self.nulls_.values())
+        return "mixed" if others else name
+
+    @property
+    def dispersion_(self) -> Floats | None:
+        known = {used[0]: null.dispersion for used, null in self._nulls().items() if isinstance(null, ConditionalNull)}
+        return np.array([known.get(marker, np.nan) for marker in range(len(self.markers_))]) if known else None
+
+    @property
+    def level_share_(self) -> dict[str, float]:
+        return dict(zip(("test", "monitor"), self.model_.level_shares, strict=True))
+
+    @property
+    def n_references_(self) -> int:
+        return min(len(part.calibration.final_scores) for part in self.model_.tests if isinstance(part.test, RiseTest))
+
     def pvalues(self, X: Any) -> pd.DataFrame:
-        """Return the raw p-values, a row per patient and a column per coefficient."""
+        """Return each coefficient's own p-value under the null distribution, before correction and calibration."""
         cohort = self._cohort(X)
-        return pd.DataFrame(np.exp(self._test.log_p(cohort.draws)), index=cohort.index, columns=self.coefficients_)
+        log_p = by_coefficient(self.model_, cohort.draws, RiseTest.log_p)
+        return pd.DataFrame(np.exp(log_p), index=cohort.index, columns=self.coefficients_)
 
     def test(self, X: Any) -> pd.DataFrame:
         """Return the full result for each patient.
@@ -156,24 +187,21 @@ class SkellamNullDetector(SeriesClassifier):
         Returns
         -------
         DataFrame
-            ``n_draws``; each coefficient's value on the scale of the law, as ``S(12)``, and raw p-value, as
-            ``p(12)``; ``p_adjusted``; and ``call``, which is "malignant", "benign" or, if no values at these
-            visits could have reached alpha, "untestable".
+            ``n_draws``; each coefficient's value on the scale of the null, as ``S(12)``, and its own p-value, as
+            ``p(12)``; ``p_adjusted``, the calibrated p-value of the patient; ``call``, which is "malignant",
+            "not flagged" or, if no values at these visits could have reached alpha, "untestable"; and its ``reason``.
+            ``detectable_level`` is a last level whose rise would be flagged about four times in five, and
+            ``detectable_rise`` is its ratio to the mean of the earlier draws. They are NaN under the permutation and
+            Skellam nulls.
         """
-        cohort, alpha = self._cohort(X), check_probability("alpha", self.alpha)
-        test, draws = self._test, cohort.draws
-        log_p = test.log_p(draws)
-        columns: dict[str, Any] = {"n_draws": draws.lengths}
-        for prefix, table in (("S", test.values(draws)), ("p", np.exp(log_p))):
-            columns |= {f"{prefix}({name})": column for name, column in zip(test.names, table.T, strict=True)}
-        calls = np.where(test.margin(log_p, alpha) > 0, 2, test.testable(draws, alpha))
-        columns |= {"p_adjusted": np.exp(test.combine(log_p)), "call": _CALLS[calls]}
-        return pd.DataFrame(columns, index=cohort.index)
+        cohort = self._cohort(X)
+        return call_table(self.model_, cohort, check_probability("alpha", self.alpha))
 
     def monitor(self, X: Any) -> pd.DataFrame:
         """Test each patient after every draw, with `alpha` holding over their whole follow-up.
 
-        The first k looks share k / (k + 4) of alpha, however many follow, so later draws never change an alarm.
+        The score at each look is ranked among the highest that each reference series ever reached. Shares of alpha
+        for looks past their follow-up are fixed in advance, so later draws never change an alarm.
 
         Parameters
         ----------
@@ -183,19 +211,10 @@ class SkellamNullDetector(SeriesClassifier):
         -------
         DataFrame
             ``n_draws``; ``alarm_time`` and ``alarm_draw`` (counted from 1) of the first alarm, missing for none;
-            and ``testable``, which says whether any look could have raised one.
+            ``testable``, which says whether any look could have raised one; and the alarm's ``reason``.
         """
         cohort = self._cohort(X)
-        draws = cohort.draws
-        alarms, testable = first_alarms(self._test, draws, check_probability("alpha", self.alpha))
-        times = np.where(alarms > 0, draws.times[draws.offsets[:-1] + alarms - 1], np.nan)
-        columns = {
-            "n_draws": draws.lengths,
-            "alarm_time": draws.shown(times),
-            "alarm_draw": pd.arrays.IntegerArray(alarms, alarms == 0),
-            "testable": testable,
-        }
-        return pd.DataFrame(columns, index=cohort.index)
+        return monitoring_table(self.model_, cohort, check_probability("alpha", self.alpha))
 
     def discoveries(self, X: Any, *, fdr: float = 0.05, method: str = "bh") -> pd.DataFrame:
         """Flag patients so that the expected share of false alarms among those flagged is at most `fdr`.
@@ -216,17 +235,49 @@ class SkellamNullDetector(SeriesClassifier):
         check_probability("fdr", fdr)
         check_choice("method", method, ("bh", "by"))
         cohort = self._cohort(X)
-        log_p = self._test.combine(self._test.log_p(cohort.draws))
+        log_p = self.model_.combine(self.model_.log_p(cohort.draws))
         q_values = np.exp(adjust(log_p, method))
         columns = {"p_adjusted": np.exp(log_p), "q_value": q_values, "discovery": q_values <= fdr * (1 + 1e-12)}
         return pd.DataFrame(columns, index=cohort.index)
 
-    def _cohort(self, X: Any) -> Cohort:
-        cohort = self._check_input(X)
-        self._test.law.check(cohort)
+    def _settings(self, labelled: bool) -> Settings:
+        check_probability("alpha", self.alpha)
+        check_choice("null", self.null, NULLS)
+        check_choice("correction", self.correction, CORRECTIONS)
+        check_integer("n_simulations", self.n_simulations, 19, MAX_SIMULATIONS)
+        windows = tuple(check_integer("each of windows", size, 2) for size in np.ravel(np.array(self.windows, object)))
+        dispersion = None
+        if self.dispersion != "auto":
+            dispersion = check_number("dispersion", self.dispersion, 0, MAX_DISPERSION)
+            if self.null not in ("auto", "conditional"):
+                raise ValueError(f"dispersion belongs to null='conditional', but null is {self.null!r}.")
+        can_test_level = labelled and self.null != "skellam"
+        if self.basepoint != "auto":
+            check_flags(basepoint=self.basepoint)
+            if self.basepoint and not can_test_level:
+                raise ValueError(
+                    "basepoint=True sets the level against benign patients, so it needs y, and a null other than "
+                    "'skellam'. Use basepoint='auto' to test the rise alone."
+                )
+        null = NullSettings(self.null, dispersion, self.n_simulations, int(make_rng(self.random_state).integers(2**32)))
+        return Settings(self.coefficients, null, windows, self.correction, can_test_level and bool(self.basepoint))
+
+    def _nulls(self) -> dict[tuple[int, ...], Null]:
+        return {part.markers: part.test.null for part in self.model_.tests if isinstance(part.test, RiseTest)}
+
+    def _learns_scale(self) -> bool:
+        return self.n_references_ > 0 or any(self.model_.level_shares)
+
+    def _checked(self, cohort: Cohort) -> Cohort:
+        cohort.require_non_negative(type(self).__name__)
+        if self.null in ("skellam", "conditional") or self.dispersion != "auto":
+            require_counts(cohort, "skellam" if self.null == "skellam" else "conditional")
         return cohort
+
+    def _cohort(self, X: Any) -> Cohort:
+        return self._checked(self._check_input(X))
 
     def _margin(self, X: Any) -> Floats:
         draws = self._cohort(X).draws
-        margin = self._test.margin(self._test.log_p(draws), check_probability("alpha", self.alpha))
-        return np.copysign(np.log1p(np.abs(margin)), margin)  # a margin in the thousands would swamp any calibration
+        margins = margin(self.model_.combine(self.model_.log_p(draws)), check_probability("alpha", self.alpha))
+        return np.copysign(np.log1p(np.abs(margins)), margins)  # a margin in the thousands would swamp any calibration

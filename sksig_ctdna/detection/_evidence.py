@@ -11,6 +11,8 @@ from .._core.estimator import all_or_nothing
 from .._core.types import Array
 from ..cohort import SeriesEstimator
 from ._detector import SkellamNullDetector
+from ._results import by_coefficient
+from ._rise import RiseTest
 
 
 class EvidenceTransformer(TransformerMixin, SeriesEstimator):
@@ -47,17 +49,23 @@ class EvidenceTransformer(TransformerMixin, SeriesEstimator):
         """Fit the detector on X alone. y is ignored."""
         if not isinstance(self.detector, SkellamNullDetector | None):
             raise TypeError(f"detector must be a SkellamNullDetector, got {self.detector!r}.")
+        if self.detector is not None and self.detector.basepoint not in ("auto", False):
+            raise ValueError(
+                "EvidenceTransformer ignores y, so its detector cannot have basepoint=True. For the level as a "
+                "feature, use SignatureTransformer(basepoint=True)."
+            )
         self._learn_input(X)
-        self.detector_ = (SkellamNullDetector() if self.detector is None else clone(self.detector)).fit(X)
+        self.detector_ = (
+            (SkellamNullDetector() if self.detector is None else clone(self.detector)).set_params(pos_label=None).fit(X)
+        )
         return self
 
     def transform(self, X: Any) -> Any:
         """Return patients × (coefficients + 1)."""
         cohort = self._check_input(X)
-        test = self.detector_._test
-        test.law.check(cohort)
-        log_p = test.log_p(cohort.draws)
-        evidence = np.abs(np.column_stack([log_p, test.combine(log_p)])) / np.log(10)
+        model, draws = self.detector_.model_, self.detector_._checked(cohort).draws
+        log_p = [by_coefficient(model, draws, RiseTest.log_p), model.combine(model.log_p(draws))]
+        evidence = np.abs(np.column_stack(log_p)) / np.log(10)
         return self._by_patient(evidence, cohort, X)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:

@@ -21,6 +21,7 @@ def detection_power(
     spacing: Any = 90,
     level: Any = 100,
     cv: Any = 0,
+    between_cv: Any = 0,
     growth_rate: Any = 0.004,
     tumour_share: Any = 0.05,
     detector: SkellamNullDetector | None = None,
@@ -42,6 +43,9 @@ def detection_power(
         The mean benign count in a draw.
     cv : float or list
         The biological noise, as a coefficient of variation. 0 gives Poisson counts.
+    between_cv : float or list
+        How much `level` differs between patients, as a coefficient of variation. At 0 every benign patient has the
+        same level, which flatters the test of the level. If it is unknown, pass a detector with ``basepoint=False``.
     growth_rate : float or list
         Per unit of time.
     tumour_share : float or list
@@ -59,8 +63,8 @@ def detection_power(
     Examples
     --------
     >>> import sksig_ctdna as sg
-    >>> sg.detection_power([4, 8])["sensitivity"].round(1).tolist()
-    [0.1, 0.9]
+    >>> sg.detection_power([4, 8], between_cv=1)["sensitivity"].round(1).tolist()
+    [0.1, 0.7]
     """
     check_integer("n_patients", n_patients, 100)
     settings: dict[str, list[Any]] = {
@@ -68,6 +72,7 @@ def detection_power(
         "spacing": [check_positive("spacing", value) for value in np.ravel(spacing)],
         "level": [check_positive("level", value) for value in np.ravel(level)],
         "cv": [check_number("cv", value, 0, 10) for value in np.ravel(cv)],
+        "between_cv": [check_number("between_cv", value, 0, 10) for value in np.ravel(between_cv)],
         "growth_rate": [check_number("growth_rate", value) for value in np.ravel(growth_rate)],
         "tumour_share": [check_positive("tumour_share", value) for value in np.ravel(tumour_share)],
     }
@@ -98,7 +103,7 @@ def draws_needed(sensitivity: float = 0.8, *, max_draws: int = 30, **settings: A
     Examples
     --------
     >>> import sksig_ctdna as sg
-    >>> sg.draws_needed(0.8, spacing=180, growth_rate=0.004)
+    >>> sg.draws_needed(0.8, spacing=180, between_cv=1)
     5
     """
     check_probability("sensitivity", sensitivity)
@@ -109,9 +114,11 @@ def draws_needed(sensitivity: float = 0.8, *, max_draws: int = 30, **settings: A
 
 
 def _sensitivity(detector: SkellamNullDetector, n_patients: int, seed: int, n_draws: int, *settings: float) -> float:
-    spacing, level, cv, growth_rate, tumour_share = settings
+    spacing, level, cv, between_cv, growth_rate, tumour_share = settings
     rng, shape = np.random.default_rng(seed), (2, n_patients, n_draws)
     tumour = np.exp(np.minimum(np.log(level * tumour_share) + growth_rate * spacing * np.arange(n_draws), 50))
-    means = np.minimum(level + np.array([0, 1])[:, None, None] * tumour, _LARGEST_MEAN)
+    spread = np.sqrt(np.log1p(between_cv**2))
+    baselines = rng.lognormal(-(spread**2) / 2, spread, (2, n_patients, 1))
+    means = np.minimum(baselines * (level + np.array([0, 1])[:, None, None] * tumour), _LARGEST_MEAN)
     benign, malignant = rng.poisson(means * (rng.gamma(cv**-2, cv**2, shape) if cv else 1), shape)
     return float(detector.fit(benign, np.zeros(n_patients, int)).predict(malignant).mean())

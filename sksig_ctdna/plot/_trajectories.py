@@ -14,7 +14,7 @@ from ..evaluation import final_step
 from ._display import BLUE, GREY, RED, Display, choose, plain
 
 _STYLES: dict[str, tuple[str, Any, float]] = {
-    "benign": (BLUE, "-", 0.35),
+    "not flagged": (BLUE, "-", 0.35),
     "untestable": (GREY, ":", 0.8),
     "malignant": (RED, "--", 0.9),
 }

@@ -20,6 +20,9 @@ class LogScaleTransformer(TransformerMixin, SeriesEstimator):
         tags.input_tags.positive_only = bool(self.log)
         return tags
 
+    def _learns_scale(self) -> bool:
+        return self.log
+
     def _learn_scale(self, cohort: Cohort, given_floors: Floats | None = None) -> None:
         self.floor_ = None
         if self.log:

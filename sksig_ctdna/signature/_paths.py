@@ -9,18 +9,21 @@ from ..cohort import Draws
 _FLOOR_QUANTILES = 0.05, 0.5
 
 
-def learn_floors(draws: Draws) -> Floats:
-    """Return, for each marker, the level below which noise stops being proportional to the level.
+def floor_of(levels: Floats) -> float:
+    """Return the level below which noise stops being proportional to the level, or 1 if none is positive.
 
     It is a quantile of the positive levels, equal to the share of zeros but kept from 5% to 50%: the more results
     fall under the detection limit, the more of the rest are blips just above it.
     """
-    floors = np.ones(len(draws.markers))
-    for marker, levels in enumerate(draws.levels.T):
-        if len(positive := levels[levels > 0]):
-            n_zeros = np.count_nonzero(levels == 0)
-            floors[marker] = np.quantile(positive, np.clip(n_zeros / (n_zeros + len(positive)), *_FLOOR_QUANTILES))
-    return floors
+    if not len(positive := levels[levels > 0]):
+        return 1.0
+    n_zeros = np.count_nonzero(levels == 0)
+    return float(np.quantile(positive, np.clip(n_zeros / (n_zeros + len(positive)), *_FLOOR_QUANTILES)))
+
+
+def learn_floors(draws: Draws) -> Floats:
+    """Return the floor of each marker."""
+    return np.array([floor_of(levels) for levels in draws.levels.T])
 
 
 def on_log_scale(draws: Draws, floors: Floats) -> Draws:

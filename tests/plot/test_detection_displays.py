@@ -22,7 +22,24 @@ def test_alarms_are_marked_where_they_were_raised():
 
 
 @pytest.mark.parametrize("null", ["conditional", "conformal", "pooled", "permutation", "skellam"])
-def test_the_null_fit_shows_which_laws_fit(null):
+def test_the_null_fit_shows_which_nulls_fit(null):
     X, y = labelled(2000, malignant=0, cv=0.3, level=(100, 200))
     display = sg.plot.NullFitDisplay.from_estimator(sg.SkellamNullDetector(null=null).fit(X, y), X, coefficient="12")
     assert (abs(display.observed.std() / display.null.std() - 1) < 0.12) == (null != "skellam")
+
+
+def test_checks_use_patients_outside_the_calibration():
+    X, y = labelled(40, malignant=0, values="concentration", cv=0.3)
+    detector = sg.SkellamNullDetector(null="conformal").fit(X, y)
+    seen, unseen = (sg.plot.NullFitDisplay.from_estimator(detector, X, cv=cv) for cv in ("prefit", "auto"))
+    assert not np.allclose(np.sort(seen.observed), np.sort(unseen.observed))
+    seen, unseen = (sg.plot.FalseAlarmDisplay.from_estimator(detector, X, cv=cv).pvalues for cv in ("prefit", "auto"))
+    assert unseen.min() < 1 / 41 <= seen.min() * (1 + 1e-6)
+
+
+def test_new_patients_are_checked_against_the_detector_as_it_stands():
+    detector = sg.SkellamNullDetector(null="conformal").fit(*labelled(500, malignant=0, cv=0.1))
+    noisier, _ = labelled(500, malignant=0, cv=0.5, seed=1)
+    display = sg.plot.NullFitDisplay.from_estimator(detector, noisier)
+    assert display.observed.std() > 2 * display.null.std()
+    assert np.mean(sg.plot.FalseAlarmDisplay.from_estimator(detector, noisier).pvalues <= 0.05) > 0.2

@@ -1,69 +1,69 @@
-"""Simple screening rules, each with a threshold that holds a false-alarm rate."""
+"""Simple screening rules, calibrated on benign patients in the same way as the detector."""
 
 from abc import abstractmethod
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import ndtri
+import pandas as pd
+from scipy.special import log_ndtr
 
 from ..._core.estimator import all_or_nothing
 from ..._core.parameters import check_choice, check_probability
-from ..._core.types import Floats
+from ..._core.types import Bools, Floats
 from ...cohort import Cohort, Draws, SeriesClassifier, read_labels_of, show_some
+from ...detection import MAX_LOOKBACK, Calibration, alarm_table, margin
 from ...signature import learn_floors, on_log_scale
 from ._summaries import SUMMARIES, summarise
 
+# Stands in for the variance of benign patients who are all alike.
+_NO_VARIANCE = 1e-12
+
 
 class _Rule(SeriesClassifier):
-    """Flags a patient whose score on one marker is above a threshold."""
+    """Reads one marker."""
 
-    alpha: float
     marker: str | None
     pos_label: Any
 
     @abstractmethod
-    def _calibrate(self, benign: Draws) -> float:
-        """Learn from the benign patients, and return the threshold."""
+    def _learn(self, draws: Draws, benign: Draws) -> None:
+        """Learn from the cohort and from its benign patients."""
 
     @abstractmethod
-    def _score(self, draws: Draws) -> Floats:
-        """Return each patient's score."""
+    def _alarms(self, draws: Draws) -> Bools:
+        """Return whether each draw raises an alarm."""
 
     @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
-        """Set the threshold from the benign patients."""
-        check_probability("alpha", self.alpha)
+        """Learn what the rule needs from the benign patients."""
         cohort = self._learn_input(X)
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         check_choice("marker", self.marker, self.markers_ if len(self.markers_) > 1 else (None, *self.markers_))
         self._classes, malignant = read_labels_of(cohort, y, self.pos_label)
-        draws = self._draws(cohort)
-        self.classes_, self.floor_ = self._classes.labels, learn_floors(draws)
-        self.threshold_ = self._calibrate(on_log_scale(draws.take(np.flatnonzero(~malignant)), self.floor_))
+        self.classes_, draws = self._classes.labels, self._draws(cohort)
+        self._learn(draws, draws.take(np.flatnonzero(~malignant)))
         return self
 
-    def _margin(self, X: Any) -> Floats:
-        draws = self._draws(self._check_input(X))
-        return self._score(on_log_scale(draws, self.floor_)) - self.threshold_ - 1e-12  # a tie is not flagged
+    def monitor(self, X: Any) -> pd.DataFrame:
+        """Apply the rule after every draw of its marker, and return first alarms as the detector's `monitor` does."""
+        cohort = self._check_input(X)
+        draws = self._draws(cohort)
+        return alarm_table(Cohort(draws, cohort.ids), self._alarms(draws), np.ones(len(draws.times), bool))
 
-    def _draws(self, cohort: Cohort) -> Draws:
+    def _draws(self, cohort: Cohort, allow_none: bool = True) -> Draws:
         cohort.require_non_negative(type(self).__name__)
         draws = cohort.draws.select([0 if self.marker is None else self.markers_.index(self.marker)])
-        if not draws.lengths.all():
+        if not allow_none and not draws.lengths.all():
             raise ValueError(f"Patient {show_some(cohort.index[draws.lengths == 0])} has no draws of {self.marker!r}.")
         return draws
 
 
-class ThresholdRule(_Rule):
-    """Flag a patient whose last value, maximum or slope, on the log scale, is above that of most benign patients.
+class AnyPositiveRule(_Rule):
+    """Flag a patient in whom the marker was detected at any draw. It has no false-alarm rate to set.
 
     Parameters
     ----------
-    statistic : {"last", "maximum", "slope"}
-        Or any other feature of `SummaryTransformer`.
-    alpha : float
-        The false-alarm rate. With fewer than 1 / alpha benign patients, the threshold is their highest score.
     marker : str, optional
         Which marker to read. It must be given if there are several.
     pos_label : label, optional
@@ -71,8 +71,81 @@ class ThresholdRule(_Rule):
     Examples
     --------
     >>> import sksig_ctdna as sg
-    >>> rule = sg.evaluation.ThresholdRule().fit([[1, 2], [3, 3], [2, 9]], [0, 0, 1])
-    >>> rule.predict([[9, 3], [1, 4]]).tolist()
+    >>> rule = sg.evaluation.AnyPositiveRule().fit([[0, 0], [0, 4]], [0, 1])
+    >>> rule.predict([[0, 0], [1, 0]]).tolist()
+    [0, 1]
+    """
+
+    def __init__(self, *, marker: str | None = None, pos_label: Any = None) -> None:
+        self.marker = marker
+        self.pos_label = pos_label
+
+    def _learns_scale(self) -> bool:
+        return False
+
+    def _learn(self, draws: Draws, benign: Draws) -> None:
+        """There is nothing to learn."""
+
+    def _alarms(self, draws: Draws) -> Bools:
+        return draws.values[:, 0] > 0
+
+    def _margin(self, X: Any) -> Floats:
+        draws = self._draws(self._check_input(X), allow_none=False)
+        return draws.sum_by_patient(self._alarms(draws)) - 0.5
+
+
+class _CalibratedRule(_Rule):
+    """Ranks a standardised statistic of the log levels among those of the benign patients."""
+
+    alpha: float
+
+    @abstractmethod
+    def _learn_statistic(self, benign: Draws) -> int:
+        """Learn from the benign patients' log levels. Return how many of the latest draws the statistic needs."""
+
+    @abstractmethod
+    def _standardised(self, draws: Draws) -> Floats:
+        """Return each patient's statistic, NaN for one with no draws."""
+
+    def _learn(self, draws: Draws, benign: Draws) -> None:
+        check_probability("alpha", self.alpha)
+        if not len(benign := benign.take(np.flatnonzero(benign.lengths))):
+            raise ValueError(f"No benign patient has draws of {show_some(draws.markers)}.")
+        self.floor_ = learn_floors(draws)
+        benign = on_log_scale(benign, self.floor_)
+        self.calibration_ = Calibration.of(self._score, benign, self._learn_statistic(benign))
+
+    def _score(self, draws: Draws) -> Floats:
+        scores: Floats = -log_ndtr(-self._standardised(draws))
+        return scores
+
+    def _alarms(self, draws: Draws) -> Bools:
+        return margin(self.calibration_.monitored_log_p(self._score, on_log_scale(draws, self.floor_)), self.alpha) > 0
+
+    def _margin(self, X: Any) -> Floats:
+        draws = on_log_scale(self._draws(self._check_input(X), allow_none=False), self.floor_)
+        margins: Floats = np.log1p(self._score(draws)) - np.log1p(self.calibration_.score_needed(self.alpha))
+        return margins
+
+
+class ThresholdRule(_CalibratedRule):
+    """Flag a patient whose last value, maximum or slope, on the log scale, is above that of most benign patients.
+
+    Parameters
+    ----------
+    statistic : {"last", "maximum", "slope"}
+        Or any other feature of `SummaryTransformer`.
+    alpha : float
+        The false-alarm rate.
+    marker : str, optional
+        Which marker to read. It must be given if there are several.
+    pos_label : label, optional
+
+    Examples
+    --------
+    >>> import sksig_ctdna as sg
+    >>> rule = sg.evaluation.ThresholdRule().fit([[1, 2], [3, 3], [2, 2], [2, 1], [2, 30]], [0, 0, 0, 0, 1])
+    >>> rule.predict([[20, 3], [1, 20]]).tolist()
     [0, 1]
     """
 
@@ -84,16 +157,21 @@ class ThresholdRule(_Rule):
         self.marker = marker
         self.pos_label = pos_label
 
-    def _calibrate(self, benign: Draws) -> float:
+    def _learn_statistic(self, benign: Draws) -> int:
         check_choice("statistic", self.statistic, SUMMARIES)
-        rank = int(np.ceil((1 - self.alpha) * (len(benign) + 1) - 1e-9))
-        return float(np.sort(self._score(benign))[min(rank, len(benign)) - 1])
+        statistics = self._statistics(benign)
+        self.mean_, self.variance_ = float(statistics.mean()), max(float(statistics.var()), _NO_VARIANCE)
+        return 1 if self.statistic == "last" else MAX_LOOKBACK
 
-    def _score(self, draws: Draws) -> Floats:
+    def _standardised(self, draws: Draws) -> Floats:
+        z: Floats = (self._statistics(draws) - self.mean_) / np.sqrt(self.variance_)
+        return z
+
+    def _statistics(self, draws: Draws) -> Floats:
         return summarise(draws)[:, SUMMARIES.index(self.statistic)]
 
 
-class EmpiricalBayesRule(_Rule):
+class EmpiricalBayesRule(_CalibratedRule):
     """The parametric empirical Bayes screening rule (McIntosh and Urban, Biostatistics, 2003).
 
     On the log scale, the last draw is compared with what the patient's earlier draws and the benign population
@@ -102,7 +180,7 @@ class EmpiricalBayesRule(_Rule):
     Parameters
     ----------
     alpha : float
-        The false-alarm rate, if log levels are normal.
+        The false-alarm rate.
     marker : str, optional
         Which marker to read. It must be given if there are several.
     pos_label : label, optional
@@ -125,17 +203,17 @@ class EmpiricalBayesRule(_Rule):
         self.marker = marker
         self.pos_label = pos_label
 
-    def _calibrate(self, benign: Draws) -> float:
+    def _learn_statistic(self, benign: Draws) -> int:
         levels, lengths = benign.values[:, 0], benign.lengths
         means = benign.sum_by_patient(levels) / lengths
         squares = np.sum((levels - np.repeat(means, lengths)) ** 2)
         self.mean_ = float(means.mean())
-        self.within_variance_ = max(float(squares / max(len(levels) - len(means), 1)), 1e-12)
+        self.within_variance_ = max(float(squares / max(len(levels) - len(means), 1)), _NO_VARIANCE)
         spread = np.sum((means - self.mean_) ** 2) / max(len(means) - 1, 1)
         self.between_variance_ = max(float(spread - self.within_variance_ * np.mean(1 / lengths)), 0.0)
-        return float(ndtri(1 - self.alpha))
+        return MAX_LOOKBACK
 
-    def _score(self, draws: Draws) -> Floats:
+    def _standardised(self, draws: Draws) -> Floats:
         within, between, n_earlier = self.within_variance_, self.between_variance_, draws.lengths - 1
         deviations = draws.values[:, 0] - self.mean_
         last = deviations[draws.offsets[1:] - 1]

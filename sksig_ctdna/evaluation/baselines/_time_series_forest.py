@@ -3,19 +3,20 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
 
 from ..._core.estimator import all_or_nothing
 from ..._core.parameters import check_integer, make_rng
 from ..._core.types import Array, Floats, Seed
-from ...cohort import AlignedClassifierMixin, check_same_patients, index_of
+from ...cohort import AlignedClassifierMixin, SeriesEstimator, check_same_length, check_same_patients
 from ._summaries import GridTransformer
 
 
-class TimeSeriesForest(AlignedClassifierMixin, BaseEstimator):
+class TimeSeriesForest(AlignedClassifierMixin, SeriesEstimator):
     """sktime's time-series forest, on log levels interpolated to an even grid. Markers are laid end to end.
 
     Parameters
@@ -35,26 +36,38 @@ class TimeSeriesForest(AlignedClassifierMixin, BaseEstimator):
         self.n_estimators = n_estimators
         self.random_state = random_state
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        return tags
+
+    def _learns_scale(self) -> bool:
+        return False  # the grid warns of that
+
     @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         """Fit the forest."""
         from sktime.classification.interval_based import TimeSeriesForestClassifier
 
-        check_same_patients(index_of(X), y)
+        cohort = self._learn_input(X)
+        if y is None:
+            raise ValueError("TimeSeriesForest requires y to be passed, but the target y is None.")
+        labels = column_or_1d(y, warn=True)
+        check_classification_targets(labels)
+        check_same_length(len(cohort.draws), len(labels))
+        check_same_patients(cohort.ids, y)
         size, seed = (
             check_integer("n_estimators", self.n_estimators, 1),
             int(make_rng(self.random_state).integers(2**31)),
         )
         self.grid_ = make_pipeline(GridTransformer(), SimpleImputer(keep_empty_features=True)).fit(X)
-        self.forest_ = TimeSeriesForestClassifier(n_estimators=size, random_state=seed).fit(
-            self._panel(X), np.asarray(y)
-        )
+        self.forest_ = TimeSeriesForestClassifier(n_estimators=size, random_state=seed).fit(self._panel(X), labels)
         self.classes_ = self.forest_.classes_
         return self
 
     def predict_proba(self, X: Any) -> Floats:
         """Return patients × classes."""
-        check_is_fitted(self)
+        self._check_input(X)
         return np.asarray(self.forest_.predict_proba(self._panel(X)))
 
     def predict(self, X: Any) -> Array:

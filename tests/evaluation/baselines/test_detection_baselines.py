@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from cohorts import draw_table, labelled, trajectories
+from cohorts import draw_table, labelled, mean_rates, trajectories
 from scipy import stats
 from sklearn.model_selection import GridSearchCV
 
@@ -29,7 +29,7 @@ def test_empirical_bayes_scores_are_standard_normal_under_their_model():
     X[::2, 2:], X[:1000] = np.nan, 1  # the first thousand put the floor at 1
     rule = ev.EmpiricalBayesRule().fit(X, np.arange(6000) < 1000)
     assert (rule.within_variance_, rule.between_variance_) == pytest.approx((0.09, 0.16), rel=0.06)
-    assert stats.kstest(rule.decision_function(X[1000:]) + rule.threshold_, "norm").pvalue > 0.01
+    assert stats.kstest(rule.calibration_.final_scores, "expon").pvalue > 0.01
 
 
 def test_summaries_against_pandas():
@@ -38,3 +38,21 @@ def test_summaries_against_pandas():
     np.testing.assert_allclose(features.iloc[:, :4], table.groupby("id")["count"].agg(["first", "last", "max", "mean"]))
     slopes = [np.polyfit(part["day"], part["count"], 1)[0] for _, part in table.groupby("id")]
     np.testing.assert_allclose(features["count slope"], slopes, atol=1e-12)
+
+
+@pytest.mark.parametrize("rule", [ev.ThresholdRule(alpha=0.01), ev.EmpiricalBayesRule(alpha=0.01)], ids=str)
+def test_rules_hold_alpha_under_heavy_tails(rule):
+    def cohort(seed):
+        rng = np.random.default_rng(seed)
+        return np.exp(rng.normal(0, 0.5, (2000, 1)) + 0.3 * rng.standard_t(3, (2000, 6)).clip(-30, 30))
+
+    def rates(old, new):
+        rule.fit(cohort(old), np.zeros(2000))
+        return rule.predict(cohort(new)).mean(), rule.monitor(cohort(new))["alarm_time"].notna().mean()
+
+    np.testing.assert_allclose(mean_rates(rates, 20), [0.01, 0.009], atol=0.002)
+
+
+def test_any_positive_draw_alarms_at_the_first():
+    X = [[0, 0, 0], [0, 2, 0], [1, 0, 5]]
+    assert ev.AnyPositiveRule().fit(X, [0, 1, 1]).monitor(X)["alarm_draw"].fillna(0).tolist() == [0, 2, 1]

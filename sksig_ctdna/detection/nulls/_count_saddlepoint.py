@@ -1,4 +1,7 @@
-"""Skovgaard's double saddlepoint for the tail of a weighted sum of negative-binomial counts, given their total."""
+"""Approximate tails of a weighted sum of negative-binomial counts, given their total.
+
+A skewness-corrected normal distribution serves for p-values above 0.1, and Skovgaard's double saddlepoint for the rest.
+"""
 
 import math
 
@@ -7,12 +10,54 @@ import numpy as np
 from ..._core.compilation import kernel
 from ..._core.types import Floats
 
+# The normal quantile of p = 0.1. A very skewed distribution needs the saddlepoint sooner.
+_TAIL_BEGINS = 1.28
 _TIE = 1e-9
 _MAX_NEWTON_STEPS = 200
 
 
 @kernel
-def saddlepoint_tail(
+def smooth_tail(
+    n: int, slopes: Floats, means: Floats, shares: Floats, excess: float, dispersion: float, scratch: Floats
+) -> float:
+    """Return the log tail of the first n draws, and alter `slopes`. `excess` is the observed sum less its mean."""
+    # Given the total, any multiple of it may be taken off the sum. This one leaves the two uncorrelated.
+    centre = total_variance = second = third = drift = size = 0.0
+    for i in range(n):
+        weighted = shares[i] * means[i] * (1 + dispersion * means[i])
+        centre += slopes[i] * weighted
+        total_variance += shares[i] * weighted
+        size = max(size, abs(slopes[i]))
+    centre /= total_variance
+    # The sum lies on a lattice. Its step is the least change when one count moves to a neighbouring draw.
+    step = np.inf
+    for i in range(n):
+        slope = slopes[i] = slopes[i] - centre * shares[i]
+        variance = means[i] * (1 + dispersion * means[i])
+        skew = variance * (1 + 2 * dispersion * means[i])
+        second += slope * slope * variance
+        third += slope * slope * slope * skew
+        drift += slope * shares[i] ** 2 * skew
+        gap = abs(slope - slopes[max(i - 1, 0)])
+        step = gap if _TIE * size < gap < step else step
+    if step == np.inf:  # the total fixes the sum
+        return 0.0 if excess <= 0 else -np.inf
+    spread = math.sqrt(second)
+    z = (excess + drift / (2 * total_variance)) / spread * math.sqrt(1 + dispersion / n)
+    skewness = third / (second * spread)
+    if excess > 0 and max(z, _without_skew(z, skewness)) > (_TAIL_BEGINS if abs(skewness) < 1 else _TAIL_BEGINS / 2):
+        return _saddlepoint_tail(n, slopes, means, shares, step, spread, skewness, excess, dispersion, scratch)
+    return _log_normal_tail(_without_skew(z - step / (2 * spread), skewness))
+
+
+@kernel
+def _without_skew(z: float, skewness: float) -> float:
+    """Hall's cubic form of the Cornish-Fisher correction, which never turns back."""
+    return z - skewness * (z * z - 1) / 6 + skewness**2 * z**3 / 108
+
+
+@kernel
+def _saddlepoint_tail(
     n: int,
     slopes: Floats,
     means: Floats,
@@ -40,11 +85,14 @@ def saddlepoint_tail(
     for i in range(n):
         loss = slopes[top] - slopes[i] * shares[top] / shares[i]
         drop = min(drop, loss if loss > _TIE * slopes[top] else np.inf)
+    greatest = slopes[top] / shares[top] * total - mean_sum
+    if excess > greatest * (1 + 1e-6):
+        return -np.inf
     # Aim half a lattice step below the observed sum, and below the greatest sum, where `top` has every count.
-    target = min(excess - step / 2, slopes[top] / shares[top] * total - mean_sum - drop / 2)
+    target = min(excess - step / 2, greatest - drop / 2)
 
     along = across = determinant = 0.0
-    # Steps are divided by `reach`. A full first step would overshoot a skewed law, and this one is exact for a gamma.
+    # Steps are divided by `reach`. Under skewness a full first step would overshoot. This one suits a gamma.
     reach = 1 + max(skewness * target / (2 * spread), 0.0)
     for _ in range(_MAX_NEWTON_STEPS):
         miss_sum, miss_total = -target, 0.0
@@ -85,13 +133,13 @@ def saddlepoint_tail(
             pending = 0.0
     root = math.sqrt(2 * max(half_deviance, 0.0))
     if along <= 0 or root < 0.05:
-        return log_normal_tail(target / spread)
+        return _log_normal_tail(target / spread)
     score = (_expm1(along * step / 2) - _expm1(-along * step / 2)) / step * math.sqrt(determinant / null_variance)
-    return log_normal_tail(root + math.log(score / root) / root)
+    return _log_normal_tail(root + math.log(score / root) / root)
 
 
 @kernel
-def log_normal_tail(z: float) -> float:
+def _log_normal_tail(z: float) -> float:
     """Return log P(Z >= z), without underflow."""
     if z < 30:
         return math.log(0.5 * math.erfc(z / math.sqrt(2)))

@@ -1,4 +1,4 @@
-"""Each law's p-values, against a direct calculation."""
+"""Each null's p-values, against a direct calculation."""
 
 import itertools
 
@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.special import logsumexp
 
 import sksig_ctdna as sg
-from sksig_ctdna.detection._laws.skellam import log_skellam_tail
+from sksig_ctdna.detection.nulls._skellam import log_skellam_tail
 
 WORDS = ["2", "12", "21", "levy", "112", "1211"]
 
@@ -19,7 +19,7 @@ def pvalues(X, **options):
     return sg.SkellamNullDetector(**options).fit(X).pvalues(X).iloc[0]
 
 
-def test_the_printed_laws_worked_by_hand():
+def test_the_published_nulls_worked_by_hand():
     # The mean is 20 and the step 1/3. The coefficients are 22, 37/3, 29/3 and 4/3.
     rates, ceilings = 20 * np.array([1, 1, 5 / 6, 2 / 3]), np.array([22, 13, 10, 2])
     np.testing.assert_allclose(
@@ -38,7 +38,7 @@ def test_the_skellam_tail_far_out(least, rate):
 
 @pytest.mark.parametrize("dispersion", [0, 0.4])
 @pytest.mark.parametrize("seed", range(12))
-def test_the_conditional_law_is_exact_for_small_totals(seed, dispersion):
+def test_the_conditional_null_is_exact_for_small_totals(seed, dispersion):
     rng, n = np.random.default_rng(seed), 3 + seed % 4
     days, exposure = (
         (np.cumsum(rng.integers(1, 9, n)), rng.uniform(0.5, 2, n)) if seed % 3 else (np.arange(n), np.ones(n))
@@ -58,7 +58,7 @@ def test_the_conditional_law_is_exact_for_small_totals(seed, dispersion):
         (1, [10, 3, 40, 60, 400]),
     ],
 )
-def test_the_conditional_law_against_simulation(dispersion, counts):
+def test_the_conditional_null_against_simulation(dispersion, counts):
     rng, days = np.random.default_rng(0), [0, 2, 5, 6, 10]
     shares = rng.dirichlet(np.full(5, 1 / dispersion), 400_000) if dispersion else np.full((400_000, 5), 0.2)
     weights = np.array([naive.weights(word, days) for word in WORDS])
@@ -95,15 +95,23 @@ def test_conformal_p_values_are_ranks_among_the_benign():
     np.testing.assert_allclose(detector.pvalues(X)["2"], ranks)
 
 
-def test_the_pooled_law_is_a_normal_test_of_log_levels():
-    rng = np.random.default_rng(0)
-    X = rng.lognormal(0, 0.2, (4000, 4)) * np.where(np.arange(4000) < 400, 1e-6, 1)[:, None]
-    X[:400] = X[:400, :1]  # these set a floor far below the other patients
-    p = sg.SkellamNullDetector(null="pooled").fit(X, np.arange(4000) < 400).pvalues([[1, 1, 1, np.exp(0.4)]])
-    assert stats.norm.isf(p["2"][0]) == pytest.approx(0.4 / (0.2 * np.sqrt(2)), rel=0.04)
+def test_the_pooled_null_is_a_normal_test_of_log_levels():
+    X = np.random.default_rng(0).lognormal(0, 0.2, (4000, 4))
+    X[:400] *= 1e-6  # these set a floor far below the other patients, and halve their own noise
+    p = sg.SkellamNullDetector(null="pooled").fit(X, np.zeros(4000)).pvalues([[1, 1, 1, np.exp(0.4)]])
+    assert stats.norm.isf(p["2"][0]) == pytest.approx(0.4 / (0.2 * np.sqrt(2 * (0.9 + 0.1 / 4))), rel=0.04)
 
 
-def test_a_squared_word_by_simulation_matches_its_exact_law():
+@pytest.mark.parametrize("counts", [[15, 15, 14, 1], [20, 12, 10, 2], [9, 14, 25, 0], [0, 30, 14, 1]])
+@pytest.mark.parametrize("depth", [[1, 1, 1, 0.01], [0.02, 1, 0.7, 0.05], [1, 0.4, 1.5, 0.003]], ids=str)
+def test_shallow_draws_are_enumerated_past_the_limit_on_totals(counts, depth):
+    days, words = [0, 2, 3, 7], WORDS[:3]
+    expected = [naive.conditional_pvalue(word, days, np.array(counts), np.array(depth), 0) for word in words]
+    p = pvalues(one_patient(days, counts, depth=depth), dispersion=0, coefficients=words)
+    np.testing.assert_allclose(p, expected, rtol=0.25)
+
+
+def test_a_squared_word_by_simulation_matches_its_exact_null():
     X = one_patient([0, 1, 2], [10, 14, 22])
     p = pvalues(X, dispersion=0, coefficients=["2", "22"])
     assert p["22"] == pytest.approx(2 * p["2"], rel=0.15)  # S(22) = S(2)² / 2, so it counts both tails

@@ -1,22 +1,23 @@
-"""The law of a patient's own draws in a random order."""
+"""The distribution of a patient's own draws in a random order."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import permutations
 from typing import ClassVar
 
 import numpy as np
+from scipy.special import gammaln
 
 from ..._core.compilation import kernel
 from ..._core.types import Floats, Ints
 from ...cohort import Draws
 from .._coefficients import Coefficients
-from .base import TIE, SimulatedLaw, shuffled
+from ._base import TIE, SimulatedNull
 
 
 @dataclass(frozen=True)
-class PermutationLaw(SimulatedLaw):
+class PermutationNull(SimulatedNull):
     """Every order of a steady patient's levels is equally likely. Nothing is learned, and the test is weak."""
 
     name: ClassVar[str] = "permutation"
@@ -26,13 +27,15 @@ class PermutationLaw(SimulatedLaw):
         return self._log_shares(draws, weights, np.broadcast_to(draws.levels[:, 0], weights.shape))
 
     def least_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
-        if not coefficients.linear:
-            return self.least_by_shuffling(draws)
+        if not coefficients.linear:  # one over the number of orders tried
+            least: Floats = -np.minimum(gammaln(draws.lengths + 1), np.log1p(self.n_simulations))[:, None]
+            return least
         weights = coefficients.weights(draws)
         return self._log_shares(draws, weights, weights)  # levels shaped like the weights are the best case
 
-    def redraw(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Draws:
-        return shuffled(self.path(coefficients, draws), rng)
+    def redraw(self, draws: Draws, rng: np.random.Generator) -> Draws:
+        path = self.path(draws)
+        return replace(path, values=path.values[np.argsort(path.owners + rng.random(len(path.times)))])
 
     def _log_shares(self, draws: Draws, weights: Floats, levels: Floats) -> Floats:
         shares, lengths = np.empty((len(draws), len(weights))), draws.lengths

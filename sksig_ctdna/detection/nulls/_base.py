@@ -1,11 +1,11 @@
-"""The interface of a null law, and p-values by simulation for the words that have no formula."""
+"""The interface of a null distribution, and p-values by simulation for the words that have no formula."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import chdtri
 
 from ..._core.types import Floats
 from ...cohort import Cohort, Draws
@@ -19,22 +19,14 @@ _SHORT_RUN = 199
 _PLAINLY_TYPICAL = 0.2
 
 
-class NullLaw(ABC):
+class Null(ABC):
     """Each method gets the draws of the markers that the coefficients read, for patients who have enough."""
 
     name: ClassVar[str]
     #: Whether a coefficient that is large for falling paths too counts only where the level has risen.
     ignores_falls: ClassVar[bool] = True
 
-    def check(self, cohort: Cohort) -> None:
-        """Refuse values that the law cannot describe."""
-        cohort.require_non_negative("SkellamNullDetector")
-
-    def covers(self, coefficients: Coefficients) -> bool:
-        """Whether the law learned what it needs about these coefficients' markers."""
-        return True
-
-    def path(self, coefficients: Coefficients, draws: Draws) -> Draws:
+    def path(self, draws: Draws) -> Draws:
         """Return the levels on the scale that the coefficients are computed on."""
         return draws.with_levels(draws.levels)
 
@@ -48,16 +40,16 @@ class NullLaw(ABC):
 
     @abstractmethod
     def sample(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Floats:
-        """Return patients × coefficients, drawn once from the law."""
+        """Return patients × coefficients, drawn once from the distribution."""
 
-    def for_monitoring(self) -> tuple[Self, int]:
-        """Return the law for repeated looks, and how many looks in a row one of its p-values covers."""
-        return self, 1
+    def raised(self, levels: Floats, exposure: Floats, deviations: Floats) -> Floats:
+        """Return the levels that lie so many standard deviations of one draw higher, or NaN with no model of noise."""
+        return np.full(len(levels), np.nan)
 
 
 @dataclass(frozen=True)
-class SimulatedLaw(NullLaw):
-    """A law that can redraw a patient's levels, and so test any word."""
+class SimulatedNull(Null):
+    """A distribution that can redraw a patient's levels, and so test any word."""
 
     n_simulations: int
     #: Every patient's simulations start from it, so that no result depends on the rest of the batch.
@@ -68,18 +60,19 @@ class SimulatedLaw(NullLaw):
         """Return `log_p` for coefficients that are weighted sums."""
 
     @abstractmethod
-    def redraw(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Draws:
-        """Return the path of one marker, as it might have come out had the level been steady."""
+    def redraw(self, draws: Draws, rng: np.random.Generator) -> Draws:
+        """Return the path as it might have come out had the level been steady."""
 
     def log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
         if coefficients.linear:
             return self.linear_log_p(coefficients, draws)
-        path = self.path(coefficients, draws)
+        path = self.path(draws)
         observed = coefficients.values(path)
         p = np.ones_like(observed)
         for patient in np.flatnonzero(~coefficients.opposed(path).all(axis=1)):
             for size in (min(_SHORT_RUN, self.n_simulations), self.n_simulations):
-                null = self.sample(coefficients, draws.take(np.full(size, patient)), np.random.default_rng(self.seed))
+                copies, rng = draws.take(np.full(size, patient)), np.random.default_rng(self.seed)
+                null = coefficients.values(self.redraw(copies, rng))
                 reached = (null >= observed[patient] - TIE * np.abs(null).max(axis=0)).sum(axis=0)
                 p[patient] = (1 + reached) / (1 + size)
                 if p[patient].min() > _PLAINLY_TYPICAL:
@@ -87,24 +80,23 @@ class SimulatedLaw(NullLaw):
         return np.log(p)
 
     def least_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats | float:
-        if len(coefficients.markers) > 1:
-            return self.least_by_shuffling(draws)
         return -np.inf if coefficients.linear else -np.log1p(self.n_simulations)
 
-    def least_by_shuffling(self, draws: Draws) -> Floats:
-        """Return patients × 1: the log of one over the number of orders tried."""
-        least: Floats = -np.minimum(gammaln(draws.lengths + 1), np.log1p(self.n_simulations))[:, None]
-        return least
-
     def sample(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Floats:
-        if len(coefficients.markers) > 1:  # shuffling whole visits keeps the noise that markers share
-            return coefficients.values(shuffled(self.path(coefficients, draws), rng))
-        return coefficients.values(self.redraw(coefficients, draws, rng))
+        return coefficients.values(self.redraw(draws, rng))
 
 
-def shuffled(path: Draws, rng: np.random.Generator) -> Draws:
-    """Deal each patient's levels out to their visits in a random order."""
-    return replace(path, values=path.values[np.argsort(path.owners + rng.random(len(path.times)))])
+def least_chi_squared(degrees: float) -> float:
+    """Return the fifth percentile of chi-squared.
+
+    Noise is set at its upper 95% confidence limit, which keeps small cohorts cautious and has no threshold to cross.
+    """
+    return float(chdtri(degrees, 0.95))
+
+
+def ever_detected(draws: Draws) -> Draws:
+    """Keep the series that say something about noise: those of two draws or more, not all zero."""
+    return draws.take(np.flatnonzero((draws.lengths > 1) & (draws.sum_by_patient(draws.values[:, 0]) > 0)))
 
 
 def are_counts(draws: Draws) -> bool:
@@ -112,11 +104,10 @@ def are_counts(draws: Draws) -> bool:
     return not (draws.values > np.floor(draws.values)).any()
 
 
-def require_counts(cohort: Cohort, law: str) -> None:
+def require_counts(cohort: Cohort, null: str) -> None:
     """Refuse values that are not whole numbers."""
     if not are_counts(cohort.draws):
         cohort.refuse_values(
             cohort.draws.values > np.floor(cohort.draws.values),
-            f"the {law} law needs counts. For concentrations or allele fractions, fit with null='conformal' "
-            "(it needs benign patients) or null='pooled'.",
+            f"the {null} null needs counts. For other values, leave null and dispersion at 'auto'.",
         )

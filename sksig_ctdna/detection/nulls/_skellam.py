@@ -1,5 +1,6 @@
-"""The Skellam laws, as Vaucher and Chrétien print them in their Algorithm 1."""
+"""The Skellam distributions, as Vaucher and Chrétien publish them in their Algorithm 1."""
 
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -7,11 +8,11 @@ from scipy.special import log_ndtr
 from scipy.stats import skellam
 
 from ..._core.types import Floats
-from ...cohort import Cohort, Draws
+from ...cohort import Draws
 from .._coefficients import LEVY, Coefficients
-from .base import NullLaw, require_counts
+from ._base import Null
 
-#: The rate of each word's law is Λ (1 - discount × Δ).
+#: The rate of each word's distribution is Λ (1 - discount × Δ).
 DISCOUNTS = {"2": 0.0, "12": 0.0, "21": 0.5, LEVY: 1.0}
 
 # Beyond these SciPy's tail is slow or underflows, while the saddlepoint is accurate.
@@ -19,21 +20,18 @@ _LARGE_RATE = 1e5
 _FAR_TAIL = -100
 
 
-class SkellamLaw(NullLaw):
+@dataclass(frozen=True)
+class SkellamNull(Null):
     """Each coefficient is taken for a difference of two Poisson counts. Exposure is ignored, as in the paper."""
 
     name: ClassVar[str] = "skellam"
     ignores_falls: ClassVar[bool] = False
 
-    def check(self, cohort: Cohort) -> None:
-        super().check(cohort)
-        require_counts(cohort, self.name)
-
-    def path(self, coefficients: Coefficients, draws: Draws) -> Draws:
+    def path(self, draws: Draws) -> Draws:
         return draws.with_levels(draws.values if draws.has_exposure else draws.levels)
 
     def log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
-        observed, rates = coefficients.values(self.path(coefficients, draws)), self._rates(coefficients, draws)
+        observed, rates = coefficients.values(self.path(draws)), self._rates(coefficients, draws)
         return log_skellam_tail(np.ceil(observed - 1e-13 * (np.abs(observed) + rates) - 1e-9), rates)
 
     def sample(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Floats:
@@ -41,7 +39,7 @@ class SkellamLaw(NullLaw):
         return np.subtract(rng.poisson(rates), rng.poisson(rates), dtype=np.float64)
 
     def _rates(self, coefficients: Coefficients, draws: Draws) -> Floats:
-        mean = draws.sum_by_patient(self.path(coefficients, draws).values[:, 0]) / draws.lengths
+        mean = draws.sum_by_patient(self.path(draws).values[:, 0]) / draws.lengths
         discounts = np.array([DISCOUNTS[word] for word in coefficients.words])
         rates: Floats = mean[:, None] * (1 - discounts / (draws.lengths[:, None] - 1))
         return rates

@@ -1,1 +1,0 @@
-"""The null laws: what coefficients look like in a patient whose level is steady."""

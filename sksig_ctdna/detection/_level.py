@@ -1,0 +1,72 @@
+"""The test for a high level: word 2 from a basepoint of zero, which is the last level itself."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import gammaincinv, log_ndtr
+
+from .._core.types import Floats, Ints
+from ..cohort import Draws
+from .nulls import learn_floor, log_levels, upper_variance
+
+
+@dataclass(frozen=True)
+class LogNormal:
+    """The levels of benign patients, on the scale of `log_levels`."""
+
+    floor: float | None
+    mean: float
+    variance: float
+
+    @classmethod
+    def of(cls, levels: Floats, n_patients: int) -> Self:
+        """Fit it. A patient's draws share their level, so the degrees of freedom are those of the patients."""
+        logs = log_levels(levels, floor := learn_floor(levels))
+        return cls(floor, float(logs.mean()), upper_variance(float(logs.var()) * n_patients, n_patients - 1))
+
+    def score(self, levels: Floats) -> Floats:
+        """Return minus the log of the upper tail."""
+        scores: Floats = -log_ndtr((self.mean - log_levels(levels, self.floor)) / np.sqrt(self.variance))
+        return scores
+
+
+@dataclass(frozen=True)
+class LevelTest:
+    """Sets one marker's last level against the levels of benign patients.
+
+    A first draw often precedes the response to treatment, so it is set against first draws, and others against others.
+    """
+
+    #: Whether the values are counts out of an exposure.
+    are_rates: bool
+    first_draws: LogNormal
+    later_draws: LogNormal
+
+    @classmethod
+    def of(cls, benign: Draws, are_rates: bool) -> Self:
+        """Learn the benign levels."""
+        levels, later = _assured_levels(benign, np.arange(len(benign.times)), are_rates), benign.ranks > 0
+        first, n_followed = LogNormal.of(levels[~later], len(benign)), int(np.sum(benign.lengths > 1))
+        return cls(are_rates, first, LogNormal.of(levels[later], n_followed) if n_followed > 1 else first)
+
+    def score(self, draws: Draws) -> Floats:
+        """Return minus the log of the normal p-value, or NaN if the marker was never measured."""
+        scores = np.full(len(draws), np.nan)
+        for benign, patients in ((self.first_draws, draws.lengths == 1), (self.later_draws, draws.lengths > 1)):
+            scores[patients] = benign.score(_assured_levels(draws, draws.offsets[1:][patients] - 1, self.are_rates))
+        return scores
+
+    def best_score(self, draws: Draws) -> Floats:
+        """Return the highest score that any values at these visits could give."""
+        return np.where(draws.lengths > 0, np.inf, np.nan)
+
+
+def _assured_levels(draws: Draws, rows: Ints, are_rates: bool) -> Floats:
+    """Return the levels or, for rates, their lower 95% Poisson limit: one molecule in a shallow draw proves little."""
+    values = draws.values[rows, 0]
+    if are_rates:
+        counts, places = np.unique(np.ceil(values), return_inverse=True)
+        values = np.where(counts > 0, gammaincinv(np.maximum(counts, 1), 0.05), 0)[places]
+    levels: Floats = values if draws.exposure is None else values / draws.exposure[rows, 0]
+    return levels

@@ -1,0 +1,73 @@
+"""A fitted detector: calibrated tests of each marker's rise and level, and the p-value that joins them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._core.types import Floats
+from ..cohort import Draws
+from ._calibration import Calibration
+from ._level import LevelTest
+from ._rise import RiseTest
+
+# A p-value equal to alpha rejects, rounding or not.
+_SLACK = 1e-12
+
+
+@dataclass(frozen=True)
+class CalibratedTest:
+    """One source of evidence."""
+
+    #: The positions of the markers that it reads.
+    markers: tuple[int, ...]
+    test: RiseTest | LevelTest
+    calibration: Calibration
+    #: The places of its coefficients among all that the detector reports.
+    columns: tuple[int, ...] = ()
+
+    def log_p(self, draws: Draws, monitored: bool, best_case: bool) -> Floats:
+        """Return a log p-value for each patient or, in monitoring, for each row. It is NaN where there is no test."""
+        score, own = self.test.best_score if best_case else self.test.score, draws.select(self.markers)
+        if not monitored:
+            return self.calibration.log_p(score, own)
+        log_p = np.full(len(draws.times), np.nan)
+        measured = slice(None) if own is draws else ~np.isnan(draws.values[:, self.markers]).all(axis=1)
+        log_p[measured] = self.calibration.monitored_log_p(score, own)
+        return log_p
+
+
+@dataclass(frozen=True)
+class DetectionModel:
+    """All that the detector learns."""
+
+    #: The names of the coefficients.
+    coefficients: tuple[str, ...]
+    tests: tuple[CalibratedTest, ...]
+    correction: str
+    #: Whether the references were known to be benign.
+    labelled: bool
+    #: The share of alpha that the levels get, in one test and in monitoring. The rises get the rest.
+    level_shares: tuple[float, float]
+
+    def log_p(self, draws: Draws, monitored: bool = False, best_case: bool = False) -> Floats:
+        """Return patients (or rows) × tests. With `best_case`, the least that any values at these visits could give."""
+        return np.column_stack([test.log_p(draws, monitored, best_case) for test in self.tests])
+
+    def weights(self, monitored: bool = False) -> Floats:
+        """Return each test's share of alpha."""
+        share, is_level = self.level_shares[monitored], np.array([isinstance(t.test, LevelTest) for t in self.tests])
+        return np.where(is_level, share / max(is_level.sum(), 1), (1 - share) / (~is_level).sum())
+
+    def combine(self, log_p: Floats, monitored: bool = False) -> Floats:
+        """Return the log of the adjusted p-value, by the weighted form of Benjamini-Hochberg or else of Bonferroni."""
+        log_p, weights = np.fmin(log_p, 0), self.weights(monitored)
+        adjusted = np.zeros(len(log_p))
+        for own, weight in zip(log_p.T, weights, strict=True):
+            reached = np.log((log_p <= own[:, None]) @ weights if self.correction == "bh" else weight)
+            adjusted = np.minimum(adjusted, own - reached)
+        return adjusted
+
+
+def margin(log_p: Floats, alpha: float) -> Floats:
+    """Return log(alpha / p), which is positive for a call."""
+    return np.asarray(np.log(alpha) + _SLACK - log_p)

@@ -1,0 +1,99 @@
+"""The tables that a detector returns: calls with their reasons, and alarms."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._core.types import Array, Bools, Floats
+from ..cohort import Cohort, Draws
+from ._looks import runs
+from ._model import CalibratedTest, DetectionModel, margin
+from ._rise import RiseTest
+
+_CALLS = np.array(["untestable", "not flagged", "malignant"], dtype=object)
+# A rise is called a rebound if the level had first fallen by half, the usual mark of a molecular response.
+_RESPONSE = 0.5
+
+
+def by_coefficient(model: DetectionModel, draws: Draws, measure: Callable[[RiseTest, Draws], Floats]) -> Floats:
+    """Return patients × coefficients."""
+    table = np.empty((len(draws), len(model.coefficients)))
+    for part in model.tests:
+        if isinstance(part.test, RiseTest):
+            table[:, part.columns] = measure(part.test, draws.select(part.markers))
+    return table
+
+
+def call_table(model: DetectionModel, cohort: Cohort, alpha: float) -> pd.DataFrame:
+    """Return the full result of one test of each patient."""
+    draws = cohort.draws
+    columns: dict[str, Any] = {"n_draws": draws.lengths}
+    values, raw = by_coefficient(model, draws, RiseTest.values), np.exp(by_coefficient(model, draws, RiseTest.log_p))
+    for prefix, table in (("S", values), ("p", raw)):
+        columns |= {f"{prefix}({name})": column for name, column in zip(model.coefficients, table.T, strict=True)}
+    log_p = model.log_p(draws)
+    adjusted = model.combine(log_p)
+    flagged = margin(adjusted, alpha) > 0
+    testable = flagged | (margin(model.combine(model.log_p(draws, best_case=True)), alpha) > 0)
+    reasons = np.where(testable, "", "too few draws").astype(object)
+    reasons[flagged] = _reasons(model, draws.take(np.flatnonzero(flagged)), log_p[flagged], monitored=False)
+    columns |= {"p_adjusted": np.exp(adjusted), "call": _CALLS[testable + flagged.astype(int)], "reason": reasons}
+
+    for part, weight in zip(model.tests, model.weights(), strict=True):
+        if isinstance(part.test, RiseTest) and len(part.markers) == 1:
+            needed = part.calibration.score_needed(alpha * weight)
+            usual, detectable = part.test.detectable_levels(draws.select(part.markers), needed)
+            marker = "" if len(draws.markers) == 1 else f"({draws.markers[part.markers[0]]})"
+            with np.errstate(divide="ignore", invalid="ignore"):
+                fold = np.where(usual == 0, np.inf, detectable / usual)
+            columns |= {f"detectable_level{marker}": detectable, f"detectable_rise{marker}": fold}
+    return pd.DataFrame(columns, index=cohort.index)
+
+
+def alarm_table(cohort: Cohort, raised: Bools, possible: Bools) -> pd.DataFrame:
+    """Return each patient's first alarm, given the rows that raised one and those that could have."""
+    draws = cohort.draws
+    rows = np.flatnonzero(raised)[::-1]
+    first = np.full(len(draws), -1)
+    np.put(first, draws.owners[rows], rows)
+    columns = {
+        "n_draws": draws.lengths,
+        "alarm_time": draws.shown(np.where(first >= 0, draws.times[first], np.nan)),
+        "alarm_draw": pd.arrays.IntegerArray(first - draws.offsets[:-1] + 1, first < 0),
+        "testable": draws.sum_by_patient(raised | possible) > 0,
+    }
+    return pd.DataFrame(columns, index=cohort.index)
+
+
+def monitoring_table(model: DetectionModel, cohort: Cohort, alpha: float) -> pd.DataFrame:
+    """Return each patient's first alarm, with its reason."""
+    draws = cohort.draws
+    log_p, least = (model.log_p(draws, monitored=True, best_case=best_case) for best_case in (False, True))
+    table = alarm_table(cohort, *(margin(model.combine(part, monitored=True), alpha) > 0 for part in (log_p, least)))
+    alarmed = table["alarm_draw"].notna().to_numpy()
+    starts = draws.offsets[:-1][alarmed]
+    stops = starts + table["alarm_draw"][alarmed].to_numpy(np.int64)
+    reasons = np.where(table["testable"], "", "too few draws").astype(object)
+    reasons[alarmed] = _reasons(model, runs(draws, starts, stops), log_p[stops - 1], monitored=True)
+    return table.assign(reason=reasons)
+
+
+def _reasons(model: DetectionModel, draws: Draws, log_p: Floats, monitored: bool) -> Array:
+    """Name the test with the strongest evidence for its share of alpha."""
+    strongest = np.argmin(np.fmin(log_p, np.inf) - np.log(model.weights(monitored)), axis=1)
+    reasons = np.empty(len(draws), object)
+    for place, part in enumerate(model.tests):
+        if len(patients := np.flatnonzero(strongest == place)):
+            reasons[patients] = _describe(part, draws.take(patients).select(part.markers))
+    return reasons
+
+
+def _describe(part: CalibratedTest, draws: Draws) -> Array | str:
+    markers = " and ".join(draws.markers)
+    if not isinstance(part.test, RiseTest):
+        return f"high level of {markers}"
+    levels, starts = draws.levels[:, 0], draws.offsets[:-1]
+    rebounds = np.fmin.reduceat(levels, starts) < _RESPONSE * levels[starts]
+    return np.array([f"rise in {markers}", f"rebound in {markers}"], object).take(rebounds.astype(int))

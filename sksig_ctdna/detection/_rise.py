@@ -1,0 +1,112 @@
+"""The test for a rise in one marker: signature coefficients against a null distribution, and their correction."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri, ndtri_exp
+
+from .._core.types import Floats
+from ..cohort import Draws
+from ..stats import smallest_adjusted
+from ._coefficients import Coefficients, grouped
+from ._looks import BATCH, latest
+from .nulls import ConformalNull, Null
+
+Measure = Callable[[Coefficients, Draws], Floats | float]
+
+#: The last level minus the mean level: the strongest single test for a late rise.
+_RECENT = Coefficients(("12",))
+_POWER = 0.8
+
+
+@dataclass(frozen=True)
+class RiseTest:
+    """Tests each patient alone. Its methods take the draws of its markers, and return one row per patient."""
+
+    #: In the letters 1 for time and 2, 3, ... for its markers.
+    words: tuple[str, ...]
+    null: Null
+    #: Word 12 is also tested on each of these numbers of latest draws, so that a rebound from a nadir counts.
+    windows: tuple[int, ...]
+    correction: str
+
+    def values(self, draws: Draws) -> Floats:
+        """Return the coefficients on the scale of the null, NaN where the draws are too few."""
+        return self._collect(lambda group, part: group.values(self.null.path(part)), draws, np.nan)
+
+    def null_values(self, draws: Draws, rng: np.random.Generator) -> Floats:
+        """Return coefficients drawn from the null, for the same patients."""
+        return self._collect(lambda group, part: self.null.sample(group, part, rng), draws, np.nan)
+
+    def log_p(self, draws: Draws) -> Floats:
+        """Return the log of each coefficient's own p-value."""
+        null = self.null
+        return self._collect(self._one_sided(null.log_ranks if isinstance(null, ConformalNull) else null.log_p), draws)
+
+    def score(self, draws: Draws) -> Floats:
+        """Return minus the log of the smallest corrected p-value, over the coefficients and the windows."""
+        return self._combine(self._one_sided(self.null.log_p), draws)
+
+    def best_score(self, draws: Draws) -> Floats:
+        """Return the highest score that any values at these visits could give."""
+        return self._combine(self.null.least_log_p, draws)
+
+    def detectable_levels(self, draws: Draws, score: float) -> tuple[Floats, Floats]:
+        """Return the mean level before the last draw, and a last level that would reach a score four times in five.
+
+        This is the normal approximation to the power of word 12. Its p-value must be about half the corrected one,
+        since about half of the tests rise with the last draw.
+        """
+        usual, detectable = np.full((2, len(draws)), np.nan)
+        draws = draws.take(testable := np.flatnonzero(draws.lengths > 1))
+        last, values, exposure = draws.offsets[1:] - 1, draws.values[:, 0], draws.exposure_or_ones[:, 0]
+        earlier_values, earlier_exposure = (draws.sum_by_patient(part) - part[last] for part in (values, exposure))
+        usual[testable] = np.maximum(earlier_values, 0) / earlier_exposure
+        weights = _RECENT.weights(draws)[0]
+        spread = np.sqrt(draws.sum_by_patient(weights**2)) / weights[last]
+        deviations = (ndtri(_POWER) - ndtri_exp(-score - np.log(2))) * spread
+        with np.errstate(over="ignore"):
+            detectable[testable] = self.null.raised(usual[testable], exposure[last], deviations)
+        return usual, detectable
+
+    @cached_property
+    def _groups(self) -> list[tuple[list[int], Coefficients]]:
+        return grouped(self.words)
+
+    def _one_sided(self, log_p: Measure) -> Measure:
+        def measure(group: Coefficients, part: Draws) -> Floats | float:
+            if not self.null.ignores_falls or group is _RECENT:
+                return log_p(group, part)
+            return np.where(group.opposed(self.null.path(part)), 0, log_p(group, part))
+
+        return measure
+
+    def _combine(self, measure: Measure, draws: Draws) -> Floats:
+        scores = np.empty(len(draws))
+        for patients, batch in draws.batches(BATCH):
+            whole = self._collect(measure, batch, np.nan)
+            recent = [_measured(measure, _RECENT, latest(batch, n_draws), np.nan) for n_draws in self.windows]
+            log_p = np.hstack([whole, *recent])
+            combined = -smallest_adjusted(np.fmin(log_p, 0), self.correction)
+            scores[patients] = np.where(np.isnan(log_p).all(axis=1), np.nan, combined)
+        return scores
+
+    def _collect(self, measure: Measure, draws: Draws, otherwise: float = 0.0) -> Floats:
+        result = np.empty((len(draws), len(self.words)))
+        for patients, batch in draws.batches(BATCH):
+            for places, group in self._groups:
+                result[patients, places] = _measured(measure, group, batch, otherwise)
+        return result
+
+
+def _measured(measure: Measure, group: Coefficients, draws: Draws, otherwise: float) -> Floats | float:
+    """Return patients × coefficients, with `otherwise` where the draws are too few."""
+    informative = group.informative(draws)
+    if informative.all():
+        return np.broadcast_to(measure(group, draws), informative.shape)
+    measured = np.full(informative.shape, otherwise)
+    if len(usable := np.flatnonzero(informative.any(axis=1))):
+        measured[usable] = np.where(informative[usable], measure(group, draws.take(usable)), otherwise)
+    return measured
