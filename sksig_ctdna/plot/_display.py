@@ -1,12 +1,14 @@
-"""What every Display shares: a palette, plain text, and the axes."""
+"""What every Display shares: a palette, labels as plain text, and the axes."""
 
 from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.axes import Axes
 
-from ..cohort import show_some
+from .._core.types import Floats
+from ..cohort import Draws, show_some
 
 #: Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, ORANGE, RED, GREEN, PURPLE, SKY, GREY = (
@@ -21,6 +23,8 @@ BLUE, ORANGE, RED, GREEN, PURPLE, SKY, GREY = (
 SERIES = (BLUE, ORANGE, RED, GREEN, PURPLE, SKY, GREY)
 #: Used with the colours, so that a figure survives printing in grey.
 DASHES = ("-", "--", "-.", ":")
+# Over a narrower range a log scale could have just one labelled tick.
+_WIDE_RANGE = 100
 
 
 class Display(ABC):
@@ -45,6 +49,33 @@ class Display(ABC):
 def plain(label: Any) -> str:
     """Escape a user's label, which Matplotlib would read as mathematics between dollar signs."""
     return str(label).replace("$", r"\$")
+
+
+def with_unit(label: str, unit: str | None) -> str:
+    """Return an axis label, with its unit if that is known."""
+    return f"{label} ({unit})" if unit else label
+
+
+def time_label(draws: Draws) -> str:
+    """Return the label of the axis on which these draws are timed."""
+    return "Date" if draws.is_calendar else with_unit("Time", draws.time_unit)
+
+
+def level_label(draws: Draws, place: int) -> str:
+    """Return the label of the axis of one marker's levels."""
+    return with_unit(draws.markers[place], draws.units[place] or ("per unit of exposure" if draws.has_exposure else None))
+
+
+def scale_levels(ax: Axes, levels: Floats) -> None:
+    """Put levels of a wide range on a log scale, which is linear below the least positive one if there are zeros."""
+    positive = levels[levels > 0]
+    if len(positive) and positive.max() > _WIDE_RANGE * positive.min():
+        if len(positive) == len(levels):
+            ax.set_yscale("log")
+        else:
+            ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(positive.min())))
+            ax.autoscale_view()
+        ax.yaxis.set_major_formatter("{x:g}")
 
 
 def choose(name: str, value: Any, choices: Any) -> int:

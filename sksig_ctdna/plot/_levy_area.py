@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from .._core.types import Floats
 from ..signature import LevyAreaTransformer, on_log_scale, without_gaps
-from ._display import BLUE, GREY, ORANGE, Display, choose, plain
+from ._display import BLUE, GREY, ORANGE, Display, choose, level_label, plain, with_unit
 
 
 class LevyAreaDisplay(Display):
@@ -51,7 +51,7 @@ class LevyAreaDisplay(Display):
         """Plot the path that a fitted transformer builds for one patient's marker, by default the first."""
         cohort = transformer._check_input(X)
         row, place = choose("patient", patient, cohort.index), choose("marker", marker, transformer.markers_)
-        draws, label = cohort.draws.take(np.array([row])), transformer.markers_[place]
+        draws, label = cohort.draws.take(np.array([row])), level_label(cohort.draws, place)
         if transformer.floor_ is not None:
             draws, label = on_log_scale(draws, transformer.floor_), f"log {label}"
         times, levels = draws.times - draws.times[0], without_gaps(draws)[0].values[:, place]
@@ -62,7 +62,9 @@ class LevyAreaDisplay(Display):
         area = float(np.asarray(transformer.transform(X))[row, place])
         if np.isnan(area):
             raise ValueError(f"Patient {patient!r} has no draws of {transformer.markers_[place]!r}.")
-        time_label = "Share of follow-up" if transformer.scale_time else "Time since first draw"
+        time_label = with_unit("Time since first draw", "days" if draws.is_calendar else draws.time_unit)
+        if transformer.scale_time:
+            time_label = "Share of follow-up"
         return cls(times, levels, area, time_label=time_label, level_label=label, title=f"Patient {patient}").plot(ax)
 
     def _draw(self, ax: Axes) -> None:

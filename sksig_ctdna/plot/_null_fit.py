@@ -73,6 +73,6 @@ class NullFitDisplay(Display):
         observed, null = (np.histogram(values, edges)[0] / len(values) / width for values in (self.observed, self.null))
         ax.stairs(observed, edges, fill=True, color=BLUE, alpha=0.45, label=f"observed ({len(self.observed):,})")
         ax.stairs(null, edges, color=RED, linewidth=1.5, label=f"{self.law} null")
-        ax.set(xlabel=f"Coefficient {plain(self.coefficient)}", ylabel="Density")
+        ax.set(xlabel=f"Coefficient {plain(self.coefficient)}, on the scale of the null", ylabel="Density")
         ax.margins(y=0.2)
         ax.legend(frameon=False, fontsize="small", loc="upper right")

@@ -5,13 +5,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import ConciseDateFormatter
 from matplotlib.lines import Line2D
 
 from .._core.parameters import check_integer
-from ..cohort import as_trajectories
+from ..cohort import Trajectory, as_trajectories
 from ..detection import SkellamNullDetector
 from ..evaluation import final_step
-from ._display import BLUE, GREY, RED, Display, choose, plain
+from ._display import BLUE, GREY, RED, Display, choose, level_label, plain, scale_levels, time_label
 
 _STYLES: dict[str, tuple[str, Any, float]] = {
     "not flagged": (BLUE, "-", 0.35),
@@ -26,7 +27,7 @@ class TrajectoryDisplay(Display):
     Parameters
     ----------
     levels : list of Series
-        One per patient, indexed by time.
+        One per patient, indexed by time. The names of the first and of its index label the axes.
     results : DataFrame
         A row per patient, with ``call`` and ``alarm_time``.
 
@@ -59,7 +60,7 @@ class TrajectoryDisplay(Display):
         series = everyone.iloc[: check_integer("max_patients", max_patients, 1)]
         place = choose("marker", marker, series.array.draws.markers)
         results = detector.test(series)[["call"]].assign(alarm_time=detector.monitor(series)["alarm_time"].to_numpy())
-        display = cls([trajectory.to_frame().iloc[:, place].dropna() for trajectory in series], results).plot(ax)
+        display = cls([levels_of(trajectory, place) for trajectory in series], results).plot(ax)
         if len(series) < len(everyone):
             display.ax_.set_title(f"First {len(series)} of {len(everyone):,} patients", loc="left", fontsize="medium")
         return display
@@ -70,12 +71,7 @@ class TrajectoryDisplay(Display):
             ax.plot(levels.index, levels, color=colour, linestyle=dashes, alpha=opacity, marker=".", ms=3, lw=1)
             if pd.notna(result.alarm_time) and len(levels):
                 ax.plot([result.alarm_time], [levels.asof(result.alarm_time)], "k^", ms=5, zorder=3)
-        values = np.concatenate(self.levels)
-        if len(positive := values[values > 0]) == len(values):
-            ax.set_yscale("log")
-        elif len(positive):
-            ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(positive.min())))
-            ax.set_ylim(bottom=0)
+        scale_levels(ax, np.concatenate(self.levels))
         calls = self.results["call"].value_counts()
         keys = [
             Line2D([], [], color=colour, linestyle=dashes, label=f"{call} at last draw ({calls[call]})")
@@ -86,4 +82,12 @@ class TrajectoryDisplay(Display):
         ax.legend(
             handles=keys, frameon=False, fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2
         )
-        ax.set(xlabel="Time", ylabel=plain(self.levels[0].name))
+        ax.set(xlabel=plain(self.levels[0].index.name), ylabel=plain(self.levels[0].name))
+        if isinstance(self.levels[0].index, pd.DatetimeIndex):
+            ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))  # type: ignore[no-untyped-call]
+
+
+def levels_of(trajectory: Trajectory, place: int) -> pd.Series:
+    """Return one marker's measured levels by time. The series and its index are named for their axes."""
+    levels = trajectory.to_frame().iloc[:, place].dropna()
+    return levels.rename(level_label(trajectory.draws, place)).rename_axis(time_label(trajectory.draws))
