@@ -1,6 +1,8 @@
 """Risk after each draw, and molecular response."""
 
 from ._covariates import split_table as split_table
+from ._design import Design as Design
+from ._hazards import Hazard as Hazard
 from ._landmarks import Landmarks as Landmarks
 from ._model import DynamicRiskModel
 from ._ranking import Ranking as Ranking, auc_of as auc_of

@@ -28,6 +28,8 @@ from ._terms import Term
 MAX_CATEGORIES = 30
 # Stages and grades mix a few numbers with words, as in 1, 2, 3a, 3b, 4.
 _FEW_CODES = 7
+# Fewer patients than this may all be truly extreme.
+_FEW_PATIENTS = 5
 # Days against months rounded to whole numbers correlate above this. No baseline measurement comes near.
 _SAME_NUMBERS = 0.995
 
@@ -65,7 +67,9 @@ class Covariate:
         """Return each patient's normal score, or the position of their category. NaN is a missing value."""
         owner = owner_in(column.index)
         if self.normal_scores is not None:
-            return self.normal_scores.apply(read_numbers(column, owner))
+            numbers = read_numbers(column, owner)
+            _question_unit(self.name, numbers[~np.isnan(numbers)], *self.normal_scores.values[[0, -1]])
+            return self.normal_scores.apply(numbers)
         codes, labels = _labels(column)
         places: Floats = np.append(pd.Index(self.categories).get_indexer(labels), -1)[codes]
         is_new = (places < 0) & np.append(np.not_equal(labels, ""), False)[codes]
@@ -116,6 +120,17 @@ def refuse_copies_of_outcome(covariates: pd.DataFrame, event: Ints, duration: Fl
         is_event = 1 < len(distinct) <= _FEW_CODES and len(pd.unique(codes * 100 + event)) == len(pd.unique(event))
         if is_duration or is_event:
             raise ValueError(f"Column {show(name)} copies the outcome, which is not known at baseline. Drop it from X.")
+
+
+def _question_unit(name: str, numbers: Floats, lowest: float, highest: float) -> None:
+    """Warn if most numbers are outside the range of `fit`. A few patients must be outside by its whole width."""
+    margin = highest - lowest if len(numbers) < _FEW_PATIENTS else 0
+    if 2 * np.count_nonzero((numbers < lowest - margin) | (numbers > highest + margin)) > len(numbers):
+        warnings.warn(
+            f"Column {show(name)} seems to be in another unit: its median is {np.median(numbers):.3g}, and in fit it "
+            f"ran from {lowest:.3g} to {highest:.3g}. If so the risks are wrong: convert the column.",
+            stacklevel=2,
+        )
 
 
 def _labels(column: pd.Series) -> tuple[Ints, list[str]]:

@@ -7,6 +7,7 @@ from ._intervals import format_interval as format_interval
 from ._splitter import EventStratifiedKFold
 from ._surveillance import *  # noqa: F403
 from .baselines import (
+    AnyPositiveRule,
     CauseSpecificModel,
     EmpiricalBayesRule,
     GridTransformer,
@@ -34,6 +35,7 @@ from .metrics import (
 from .validation import Validation, validate
 
 __all__ = [
+    "AnyPositiveRule",
     "CauseSpecificModel",
     "Comparison",
     "EmpiricalBayesRule",
@@ -49,6 +51,7 @@ __all__ = [
     "compare",
     "concordance",
     "concordance_scorer",
+    "cross_validated_alarms",  # noqa: F405
     "detection_baselines",
     "final_step",
     "integrated_brier_score",
@@ -58,6 +61,8 @@ __all__ = [
     "risk_baselines",
     "sensitivity_at_specificity",
     "sensitivity_scorer",
+    "summarise_alarms",  # noqa: F405
+    "surveillance_table",  # noqa: F405
     "time_dependent_auc_scorer",
     "validate",
 ]

@@ -5,6 +5,7 @@ from ._brier import BrierScoreDisplay
 from ._calibration import CalibrationDisplay
 from ._comparison import ComparisonDisplay
 from ._dynamic_risk import DynamicRiskDisplay
+from ._false_alarms import FalseAlarmDisplay
 from ._incidence import CumulativeIncidenceDisplay
 from ._levy_area import LevyAreaDisplay
 from ._net_benefit import NetBenefitDisplay
@@ -18,6 +19,7 @@ __all__ = [
     "ComparisonDisplay",
     "CumulativeIncidenceDisplay",
     "DynamicRiskDisplay",
+    "FalseAlarmDisplay",
     "LevyAreaDisplay",
     "NetBenefitDisplay",
     "NullFitDisplay",

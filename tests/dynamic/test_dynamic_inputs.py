@@ -86,6 +86,17 @@ def test_covariates_are_read_by_name_whatever_their_spelling():
         FITTED.predict(X["labs"])
 
 
+@pytest.mark.parametrize(("n_patients", "factor"), [(1, 12), (20, 0.1)])
+def test_a_covariate_in_another_unit_is_questioned(n_patients, factor):
+    with pytest.warns(UserWarning, match="'age' seems to be in another unit"):
+        FITTED.predict(X.assign(age=X["age"] * factor)[:n_patients])
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_very_old_patient_is_not_questioned():
+    assert FITTED.predict(X[:1].assign(age=90)) >= FITTED.predict(X[:1])
+
+
 def test_a_missing_covariate_lies_between_its_extremes():
     young, unknown, old = (FITTED.predict(X.assign(age=age)).mean() for age in (30, np.nan, 75))
     assert young < unknown < old

@@ -4,11 +4,12 @@ from ._cause_specific import CauseSpecificModel
 from ._detection import detection_baselines
 from ._last_value import LastValueRiskModel
 from ._risk import risk_baselines
-from ._rules import EmpiricalBayesRule, ThresholdRule
+from ._rules import AnyPositiveRule, EmpiricalBayesRule, ThresholdRule
 from ._summaries import GridTransformer, SummaryTransformer
 from ._time_series_forest import TimeSeriesForest
 
 __all__ = [
+    "AnyPositiveRule",
     "CauseSpecificModel",
     "EmpiricalBayesRule",
     "GridTransformer",

@@ -4,7 +4,6 @@ import pandas as pd
 import polars as pl
 import pytest
 from cohorts import outcome, risk_cohort
-from distributed import Client, get_task_stream
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.frozen import FrozenEstimator
@@ -70,15 +69,10 @@ def test_a_model_that_fits_noise_gets_no_credit():
     assert held_out.loc["calibration slope", "upper"] < 1
 
 
-def test_folds_run_on_a_dask_cluster():
-    cluster = {"processes": False, "protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
-    with (
-        Client(n_workers=1, threads_per_worker=2, **cluster),
-        joblib.parallel_config(backend="dask"),
-        get_task_stream() as tasks,
-    ):
+def test_folds_run_on_a_dask_cluster(dask_cluster):
+    with joblib.parallel_config(backend="dask"):
         result = ev.validate(MODEL, X, y, cv=3, n_jobs=2)
-    assert tasks.data
+    assert "_held_out" in dask_cluster()
     pd.testing.assert_frame_equal(result.summary, ev.validate(MODEL, X, y, cv=3).summary)
 
 
