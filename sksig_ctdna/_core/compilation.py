@@ -1,6 +1,9 @@
 """The one way that kernels are compiled."""
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -18,7 +21,17 @@ def inlined(function: Function) -> Function:
     return _jit(function, inline="always")
 
 
+@cache
+def _source_digest() -> str:
+    """Return a name for this exact version of the package's source."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:12]
+
+
 def _jit(function: Function, inline: str) -> Function:
+    # numba names a kernel's cache files after it, and checks only the kernel's own source file. It would miss a change
+    # to a callee or a constant elsewhere, and pip leaves the files behind on an upgrade.
+    function.__qualname__ += f"_{_source_digest()}"
     options = {"nogil": True, "error_model": "numpy", "inline": inline}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
