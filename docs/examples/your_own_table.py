@@ -12,7 +12,7 @@ ctdna = sg.to_trajectories(draws, patient="patient", time="date", values="mutant
 
 detector = sg.SkellamNullDetector(alpha=0.05).fit(ctdna)
 calls = detector.test(ctdna).join(detector.monitor(ctdna)["alarm_time"])
-print(f"Null law: {detector.null_}")
+print(f"Null distribution: {detector.null_}")
 print(calls[["n_draws", "p_adjusted", "call", "alarm_time"]].to_string(float_format="{:.3g}".format))
 
 sg.plot.TrajectoryDisplay.from_estimator(detector, ctdna).figure_.savefig("trajectories.png")

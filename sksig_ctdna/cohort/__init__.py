@@ -41,6 +41,7 @@ from ._series_estimator import SeriesEstimator as SeriesEstimator
 from ._times import (
     ROUNDING as ROUNDING,
     is_after as is_after,
+    is_before as is_before,
     read_span as read_span,
     read_spans as read_spans,
     read_times as read_times,

@@ -12,7 +12,7 @@ from ._clock import check_same_clock
 from ._columns import show_some
 from ._conversion import as_trajectories
 from ._outcome import read_outcome_of
-from ._times import is_after, read_span
+from ._times import is_after, is_before, read_span
 
 
 def before_event(
@@ -60,13 +60,13 @@ def before_event(
     check_same_clock(draws, event, duration)
 
     end = np.repeat(duration, draws.lengths)
-    in_time = np.where(np.repeat(event == 0, draws.lengths), ~is_after(draws.times, end), is_after(end, draws.times))
-    window = draws.keep_rows(in_time & ~is_after(start, draws.times))
+    in_time = np.where(np.repeat(event == 0, draws.lengths), ~is_after(draws.times, end), is_before(draws.times, end))
+    window = draws.keep_rows(in_time & ~is_before(draws.times, start))
     competing = (event > 0) & (event != event_of_interest)
     reasons = {"competing event": competing, "no draw in follow-up": ~competing & (window.lengths == 0)}
     kept = np.flatnonzero(~competing & (window.lengths > 0))
     account = "; ".join(
-        f"{who.sum():,} with {'a ' * (who is competing)}{reason} ({show_some(series.index[who])})"
+        f"{who.sum():,} with {reason.replace('competing', 'a competing')} ({show_some(series.index[who])})"
         for reason, who in reasons.items()
         if who.any()
     )

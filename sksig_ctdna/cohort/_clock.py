@@ -20,6 +20,11 @@ def check_same_clock(draws: Draws, event: Ints, duration: Floats) -> None:
     Draws may go on after an event, but a draw is a contact: few should come after a censored patient's last one.
     """
     refuse_dates(draws)
+    if draws.outcome_restarted:
+        raise ValueError(
+            "X was cut by landmark, which restarts the clock of y but not that of the draws. This step sets the draws "
+            "beside y by itself: give it the whole cohort."
+        )
     drawn = np.flatnonzero((draws.lengths > 0) & (duration > 0))
     last = draws.times[draws.offsets[drawn + 1] - 1]
     if not (after_zero := last > 0).any():

@@ -156,7 +156,7 @@ def _parse(column: pd.Series) -> tuple[Floats, Bools | None]:
 
 
 def _advice_on(cell: str) -> str:
-    if re.fullmatch(r"[+-]?[\d.,' \xa0\u202f]*\d(?:[eE][+-]?\d+)?", cell):
+    if re.fullmatch(r"[+-]?[\d.,' \xa0\u202f]*\d(?:[eE][+-]?\d+)?", cell, re.ASCII):
         return "Tell read_csv how numbers are written, as with decimal=',' or thousands=','."
     if re.match(r"<|≤|(?:nd|n\.d\.|not detected|undetect\w+|neg\w*|bl[od]?q|lo[dq])$", cell, re.IGNORECASE):
         return "Write a result below the detection limit as 0."

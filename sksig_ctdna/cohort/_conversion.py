@@ -95,6 +95,8 @@ def _convert(X: Any) -> Cohort:
         return _from_frame(X)
     if (converted := as_pandas(X)) is not X:
         return replace(_convert(converted), ids=None)
+    if isinstance(X, np.ndarray) and X.dtype.names:
+        return replace(_from_frame(pd.DataFrame(X)), ids=None)
     ids = X.index if isinstance(X, pd.Series) else None
     if isinstance(getattr(X, "dtype", None), TrajectoryDtype):
         return Cohort((X if ids is None else X.array).draws, ids)

@@ -32,6 +32,8 @@ class Draws:
     units: tuple[str | None, ...] = ()
     #: "days" if the times came from dates or timedeltas, or were declared. None for plain numbers.
     time_unit: str | None = None
+    #: Whether `landmark` has restarted the clock of these patients' outcome, which the times do not follow.
+    outcome_restarted: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "units", self.units or (None,) * len(self.markers))

@@ -38,18 +38,11 @@ def read_labels(y: Any, pos_label: Any) -> tuple[Classes, Bools]:
     """Return the classes, and which patients are malignant."""
     if is_outcome(y):
         raise ValueError("y is an outcome, but two labels are needed, such as y['event'] == 1.")
-    y = as_pandas(y)
-    labels = column_or_1d(y.to_numpy(object) if _is_extension(y) else y, warn=True)
-    if labels.dtype.kind in "OS":
-        labels = decoded(pd.Series(labels, dtype=object, name="y")).to_numpy(object)
-    elif labels.dtype == np.float64:
-        labels = tidy(labels)[0]
+    labels = label_cells(y)
     pos_label = pos_label.decode() if isinstance(pos_label, bytes) else pos_label
     if (missing := pd.isna(labels)).any():
         name = getattr(y, "name", None) or "y"
         refuse(missing, labels, name, owner_in(index_of(y)), "y contains NaN, and every patient needs a label.")
-    if _is_extension(y) or pd.api.types.infer_dtype(labels) == "boolean":
-        labels = pd.Series(labels).infer_objects().to_numpy()
     if (kind := type_of_target(labels, input_name="y", raise_unknown=True)) != "binary":
         raise ValueError(
             f"Only binary classification is supported. y is {kind}, with the labels {show_some(np.unique(labels))}."
@@ -65,6 +58,15 @@ def read_labels(y: Any, pos_label: Any) -> tuple[Classes, Bools]:
         raise ValueError(f"pos_label={pos_label!r} is not one of the labels in y, {show_some(classes)}.{hint}")
     malignant = 1 if pos_label is None else classes.tolist().index(pos_label)
     return Classes(classes, malignant), labels == classes[malignant]
+
+
+def label_cells(y: Any) -> Array:
+    """Return labels from any container as a plain array, with bytes as text."""
+    y = as_pandas(y)
+    labels: Array = column_or_1d(y.to_numpy(object) if _is_extension(y) else y, warn=True)
+    if labels.dtype.kind in "OS":
+        labels = decoded(pd.Series(labels, dtype=object, name="y")).infer_objects().to_numpy()
+    return tidy(labels)[0] if labels.dtype == np.float64 else labels
 
 
 def read_labels_of(cohort: Cohort, y: Any, pos_label: Any) -> tuple[Classes, Bools]:

@@ -1,6 +1,7 @@
 """Cutting a cohort at a landmark time."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ._clock import check_same_clock, refuse_dates
 from ._columns import show_some
 from ._conversion import as_trajectories
 from ._outcome import is_survival_array, pack_outcome, read_outcome_of
-from ._times import is_after, read_span
+from ._times import is_after, is_before, read_span
 
 
 def landmark(X: Any, y: Any = None, time: Any = None, *, start: Any = None, min_draws: int = 1) -> Any:
@@ -68,8 +69,8 @@ def landmark(X: Any, y: Any = None, time: Any = None, *, start: Any = None, min_
             refuse_dates(draws)
         else:
             check_same_clock(draws, event, duration)
-        window = draws.keep_rows(~is_after(draws.times, time) & ~is_after(-draws.times, -start))
-        table[label] = TrajectoryArray(window)
+        window = draws.keep_rows(~is_after(draws.times, time) & ~is_before(draws.times, start))
+        table[label] = TrajectoryArray(replace(window, outcome_restarted=True) if y is not None else window)
         enough &= window.lengths >= min_draws
     kept = at_risk & enough
     if not kept.any():

@@ -15,6 +15,7 @@ from ._times import ROUNDING, parse_times
 
 OUTCOME = np.dtype([("event", np.int64), ("duration", np.float64)])
 
+_SINGLE_ROUNDING = 4 * float(np.finfo(np.float32).eps)  # a few steps of single precision
 _EVENT_NAMES, _DURATION_NAMES = ("event", "status"), ("duration", "time")
 
 
@@ -61,7 +62,9 @@ def to_outcome(
         refuse(~times.missing, duration, duration.name, owner, "that is a date. See outcome_from_dates.")
     if not times.values.min(initial=0) >= 0:
         refuse(~(times.values >= 0), duration, duration.name, owner, "a duration must be present and not negative.")
-    return pack_outcome(codes, times.values if duration.dtype.kind in "ium" else _tied(times.values))
+    if duration.dtype.kind in "ium":
+        return pack_outcome(codes, times.values)
+    return pack_outcome(codes, _tied(times.values, _SINGLE_ROUNDING if duration.dtype == np.float32 else ROUNDING))
 
 
 def outcome_from_dates(start: Any, causes: Any, last_contact: Any, *, time_format: str | None = None) -> Array:
@@ -188,15 +191,15 @@ def _aligned(given: dict[str, Any]) -> tuple[list[pd.Series], Owner]:
     return named, owner_in(ids[0][1] if ids else None)
 
 
-def _tied(duration: Floats) -> Floats:
+def _tied(duration: Floats, tolerance: float = ROUNDING) -> Floats:
     """Move each duration that is within rounding error of a shorter one onto it."""
     ordered = np.sort(duration)
     gaps = np.diff(ordered)
-    suspects = np.flatnonzero((gaps > 0) & (gaps <= ROUNDING * ordered[-1:]))
+    suspects = np.flatnonzero((gaps > 0) & (gaps <= tolerance * ordered[-1:]))
     typical = ordered[len(ordered) // 2 :][
         :1
     ]  # near zero, the error comes from the larger numbers that were subtracted
-    close = suspects[gaps[suspects] <= ROUNDING * np.maximum(ordered[suspects + 1], typical)]
+    close = suspects[gaps[suspects] <= tolerance * np.maximum(ordered[suspects + 1], typical)]
     if not len(close):
         return duration
     lower, upper = ordered[close], ordered[close + 1]

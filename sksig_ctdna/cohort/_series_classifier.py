@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 
 from .._core.types import Array, Floats
 from ._alignment import check_same_patients, index_of
-from ._labels import Classes
+from ._labels import Classes, label_cells
 from ._series_estimator import SeriesEstimator
 
 
@@ -19,7 +19,7 @@ class AlignedClassifierMixin(ClassifierMixin):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy of the calls."""
         check_same_patients(index_of(X), y)
-        return float(super().score(X, y, sample_weight))
+        return float(super().score(X, label_cells(y), sample_weight))
 
 
 class SeriesClassifier(AlignedClassifierMixin, SeriesEstimator):

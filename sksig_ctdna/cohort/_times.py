@@ -26,11 +26,11 @@ _STAMP = "datetime64[us]"
 _ISO = "ISO8601"
 _WHOLE_ISO_DATE = r"\d{4}(?:[-/.]\d\d?[-/.]\d\d?|\d{4})(?:$|[T ])"
 _DIGITS_ONLY = {6: "%Y%m", 8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
-_MONTH_NAMED = ("%d %b %Y", "%d-%b-%Y", "%d%b%Y", "%d/%b/%Y", "%d %b, %Y", "%b %d, %Y", "%b %d %Y", "%Y-%b-%d")
 _DATES = (
     *(mark.join(order) for mark in "/.-" for order in (("%d", "%m", "%Y"), ("%m", "%d", "%Y"))),
-    *(date.replace("%b", month) for date in _MONTH_NAMED for month in ("%b", "%B")),
+    *("%d %b %Y", "%d-%b-%Y", "%d%b%Y", "%d/%b/%Y", "%d %b, %Y", "%b %d, %Y", "%b %d %Y", "%b %d,%Y", "%Y-%b-%d"),
 )
+_LONG_MONTH = r"(?i)([a-z]{3})(?:r?uary|ch|il|e|y|ust|t?ember|t|ober)([^a-z])"
 _TIMES_OF_DAY = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", ":%H:%M:%S")
 _ZONED = r"^(.*[T ]\d\d:?\d\d[\d:.]*) ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$"
 _SPAN = r"^([+-]?\d+(?:\.\d+)?) ?(hour|day|week|month|year)s?(?:,? \+?(\d\d?:\d\d:\d\d(?:\.\d+)?))?$"
@@ -132,6 +132,11 @@ def is_after(times: Any, limit: Any) -> Bools:
     return np.asarray(times > limit + ROUNDING * np.abs(limit))
 
 
+def is_before(times: Any, limit: Any) -> Bools:
+    """Whether times are earlier than a limit by more than rounding error."""
+    return np.asarray(times < limit - ROUNDING * np.abs(limit))
+
+
 def _are_instants(*columns: Times) -> bool:
     """Local midnights are plain dates, so a day stays a day when the clocks change. So is what meets a plain date."""
     if any(times.utc_offsets is None for times in columns):
@@ -144,7 +149,16 @@ def _plain(name: Any, numbers: Floats, unit: str | None) -> Times:
 
 
 def _may_be_dates(numbers: Floats) -> bool:
-    return bool(np.fmax.reduce(numbers, initial=0) >= FIRST_YEAR * 100)
+    """Spare most columns a closer look, by their largest number and a sample of the rest."""
+    if (largest := np.fmax.reduce(numbers, initial=0)) < FIRST_YEAR * 100:
+        return False
+    sample = np.append(numbers[:: len(numbers) // 1000 + 1], largest)
+    return any(_are_like_dates(sample, width).any() for width in _DIGITS_ONLY)
+
+
+def _are_like_dates(numbers: Floats, width: int) -> Bools:
+    year, month = np.divmod(numbers // 10 ** (width - 6), 100)
+    return np.asarray((year >= FIRST_YEAR) & (year <= LAST_YEAR) & (month <= 12) & (numbers % 1 == 0))
 
 
 def _parse_distinct(cells: pd.Series, owner: Owner, time_format: str | None, unit: str | None) -> Times:
@@ -165,7 +179,8 @@ def _parse_distinct(cells: pd.Series, owner: Owner, time_format: str | None, uni
             numbers = read_numbers(cells, owner)
             if not (time_format := time_format or (None if unit else _format_of_digits(numbers, cells, owner))):
                 return _plain(cells.name, numbers, unit)
-            width = len(datetime(2000, 1, 1).strftime(time_format))  # as a number, 01032024 has lost its first digit
+            # As a number, 01032024 has lost its first digit.
+            width = 1 if time_format.startswith(("%Y", _ISO)) else len(datetime(2000, 1, 1).strftime(time_format))
             cells = pd.Series(numbers, name=cells.name).map(f"{{:0{width}.15g}}".format, na_action="ignore")
         times = _parse_text(as_text(cells), owner, time_format)
     if unit not in (None, "days"):
@@ -174,11 +189,11 @@ def _parse_distinct(cells: pd.Series, owner: Owner, time_format: str | None, uni
 
 
 def _format_of_digits(numbers: Floats, cells: pd.Series, owner: Owner) -> str | None:
-    """Return the format of dates such as 20240331, if at least half of the numbers are written like them."""
+    """Return the format of dates such as 20240331, if half the numbers look like them, or the rest are far smaller."""
     for width, time_format in _DIGITS_ONLY.items():
-        year, month = np.divmod(numbers // 10 ** (width - 6), 100)
-        alike = (year >= FIRST_YEAR) & (year <= LAST_YEAR) & (month <= 12) & (numbers % 1 == 0)
-        if alike.any() and 2 * alike.sum() >= np.isfinite(numbers).sum():
+        alike = _are_like_dates(numbers, width)
+        others = numbers[~alike & ~np.isnan(numbers)]
+        if alike.any() and (alike.sum() >= len(others) or others.max() < 10 ** (width - 3)):
             if "%d" not in time_format:
                 advice = "that looks like a month with no day. Pass time_format='%Y%m' to take the first of the month."
                 refuse(alike, cells, cells.name, owner, f"{advice} If it is a plain number, give its unit of time.")
@@ -218,8 +233,9 @@ def _parse_spans(text: pd.Series, owner: Owner) -> Times:
 
 def _parse_dates(text: pd.Series, owner: Owner, time_format: str | None) -> pd.Series:
     """Read the column in the one format that fits all of it."""
-    formats = [time_format] if time_format else _formats_of(text.dropna().head(1))
-    readings = [_read_as(text, each) for each in formats]
+    short = text if time_format else text.str.replace(_LONG_MONTH, r"\1\2", regex=True)
+    formats = [time_format] if time_format else _formats_of(short.dropna().head(1))
+    readings = [_read_as(short, each) for each in formats]
     most = max((reading.count() for reading in readings), default=0)
     if not most:  # a stated format is for the columns that need one, and may meet ISO dates in another
         readings = [_read_as(text, _ISO)]

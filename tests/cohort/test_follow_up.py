@@ -73,6 +73,14 @@ def test_draws_that_go_on_after_events_are_not_questioned():
     assert len(sg.landmark(X, sg.to_outcome([1, 1, 1, 0], [50, 60, 70, 200]), 30)[0]) == 4
 
 
+@pytest.mark.parametrize(
+    "again", [lambda X, y: sg.landmark(X, y, 150), sg.before_event], ids=["landmark", "before_event"]
+)
+def test_an_outcome_that_a_landmark_restarted_is_on_another_clock(again):
+    with pytest.raises(ValueError, match="cut by landmark"):
+        again(*sg.landmark(X, y, 100))
+
+
 def test_a_landmark_for_new_patients():
     assert times(sg.landmark(X, time=pd.Timedelta(days=100), start=0)) == {patient: [0, 100] for patient in "ABCD"}
     with pytest.raises(TypeError, match="time=730"):

@@ -76,6 +76,7 @@ def test_only_durations_within_rounding_error_are_tied():
     duration = [0.3, 0.7 - 0.4, 0.1 + 0.2, 0.3, 0.300001, 0, 1e-17, 2]
     expected = [0.7 - 0.4] * 4 + [0.300001, 0, 0, 2]
     assert sg.to_outcome([1] * 8, duration)["duration"].tolist() == expected
+    assert np.ptp(sg.to_outcome([1, 0], np.float32([0.3, 0.7]) - np.float32([0, 0.4]))["duration"]) == 0
 
 
 def test_rounding_error_does_not_change_a_test():

@@ -1,5 +1,6 @@
 """Times are read in one format for the column, and on one clock with their origin."""
 
+import calendar
 import datetime
 
 import numpy as np
@@ -44,8 +45,9 @@ def days(*arguments, **options):
         ([20231231, 20240101, 20240230], "'20240230'", "possible date"),
         ([20240230], "'20240230'", "possible date"),
         ([20231231, 20241301], "'20241301'", "possible date"),
-        (["20231231", "20240101", "2024013"], "'02024013'", "possible date"),
-        ([20231231, 20240101, 0], "'00000000'", "possible date"),
+        (["20231231", "20240101", "2024013"], "'2024013'", "possible date"),
+        ([20231231, 20240101, 0], "'0'", "possible date"),
+        ([45000, 45090, 20230911], "'45000'", "possible date"),
         (["45000", "45090", "2023-09-11"], "'2023-09-11'", "plain numbers"),
         (["0", "30", "45,5"], "'45,5'", "decimal"),
         (["2023-02-10", "9999-12-31"], "'9999-12-31'", "(years 1800 to 2199|possible date)"),
@@ -80,10 +82,10 @@ def test_dates(cells, time_format):
     assert days(cells, time_format=time_format) == [pd.Timestamp("2024-03-01"), pd.Timestamp("2024-04-02 12:00")]
 
 
-def test_may_is_both_a_short_and_a_long_name():
-    assert (
-        days(["1 May 2024", "1 June 2024"], "2024-05-01") == days(["1 May 2024", "1 Jun 2024"], "2024-05-01") == [0, 31]
-    )
+def test_months_may_be_named_in_full_or_not():
+    named = [f"1 {month} 2024" for month in calendar.month_name[1:]] + ["2 Sept 2024", "3 DEC 2024"]
+    expected = [*pd.date_range("2024", periods=12, freq="MS"), pd.Timestamp(2024, 9, 2), pd.Timestamp(2024, 12, 3)]
+    assert days(named) == sorted(expected)
 
 
 def test_a_stated_format_serves_time_and_origin():

@@ -1,0 +1,64 @@
+"""How often the checks of clocks and units speak up on real cohorts, when they should and when they should not."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+import sksig_ctdna as sg
+
+from .measure import has_data, print_table
+
+TITLE = "Checks of clocks and units"
+NAMES = {"hge_per_ml": "value", "count": "value", "bili": "value", "id": "patient", "futime": "time", "status": "event"}
+DAYS_IN_MONTH, SPLITS, NEW_PATIENTS = 30.4375, 100, (10, 30)
+
+
+def response(phrase, function, *arguments):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            function(*arguments)
+        except ValueError as error:
+            if phrase not in str(error):
+                raise
+            return "refused"
+    return "warned" if any(phrase in str(warning.message) for warning in caught) else "silent"
+
+
+def series(draws, level=1, time=1):
+    table = draws.assign(value=draws["value"] * level, day=draws["day"] * time)
+    return sg.to_trajectories(table, patient="patient", time="day", values="value")
+
+
+def share_warned(X, changed, n_new):
+    """Fit on most patients, and score the others after a change of unit."""
+    rng, warned = np.random.default_rng(0), 0
+    for _ in range(SPLITS):
+        new, old = np.split(rng.permutation(len(X)), [n_new])
+        model = sg.SignatureTransformer(log=True).fit(X.iloc[old])
+        warned += response("another unit", model.transform, changed.iloc[new]) == "warned"
+    return f"{warned / SPLITS:.0%}"
+
+
+def row(path):
+    draws = pd.read_csv(path).rename(columns=NAMES).dropna(subset=["day", "value", "time", "event"]).query("time >= 0")
+    X, patients = series(draws), draws.groupby("patient").first()
+    outcomes = (sg.to_outcome(patients["event"], patients["time"] / days) for days in (1, 7, DAYS_IN_MONTH))
+    clocks = " / ".join(response("share a clock", sg.before_event, X, y) for y in outcomes)
+    changes = X, series(draws, level=100), series(draws, level=0.01), series(draws, time=1 / DAYS_IN_MONTH)
+    return path.stem, clocks, *(" / ".join(share_warned(X, new, n) for n in NEW_PATIENTS) for new in changes)
+
+
+def run(arguments):
+    if has_data(arguments, TITLE):
+        columns = [
+            "cohort",
+            "durations in days / weeks / months",
+            "same units",
+            "levels × 100",
+            "levels ÷ 100",
+            "months",
+        ]
+        print_table(TITLE, columns, map(row, sorted((arguments.data / "serial").glob("*.csv"))))
+        print(f"\nThe last four columns: share of {SPLITS} splits with a warning, for 10 / 30 new patients.")
