@@ -3,6 +3,7 @@
 from ._aalen_johansen import final_differences as final_differences
 from ._concordance import concordance
 from ._corrections import CORRECTIONS as CORRECTIONS, adjust as adjust, smallest_adjusted as smallest_adjusted
+from ._fine_gray import FineGrayLikelihood as FineGrayLikelihood, fine_gray, fit_fine_gray as fit_fine_gray
 from ._gray import GrayTest, SortedSample as SortedSample, UndefinedTestError, gray_test, read_groups as read_groups
 from ._gray_residuals import gray_residuals as gray_residuals
 from ._incidence import (
@@ -23,4 +24,12 @@ from ._risk_table import (
 )
 from ._undefined import undefined as undefined
 
-__all__ = ["CumulativeIncidence", "GrayTest", "UndefinedTestError", "concordance", "cumulative_incidence", "gray_test"]
+__all__ = [
+    "CumulativeIncidence",
+    "GrayTest",
+    "UndefinedTestError",
+    "concordance",
+    "cumulative_incidence",
+    "fine_gray",
+    "gray_test",
+]
