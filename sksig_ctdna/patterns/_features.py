@@ -1,17 +1,18 @@
 """Reading a table of patients into numeric, ordered and nominal features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 from sklearn.utils import check_array
 
-from .._core.types import Floats
-from ..cohort import Owner, Trajectory, owner_in, parse_numbers, read_numbers, show, show_some
+from .._core.types import Bools, Floats
+from ..cohort import Owner, Trajectory, as_pandas, decoded, owner_in, parse_numbers, read_numbers, show, show_some
 
 MAX_CATEGORIES = 50
-# This many different numbers make a measurement, even in a text or categorical column.
+# This many different numbers make a measurement, even in a text column with some cells that are not.
 _MEASUREMENT = 8
 _BOOLEANS = {"false": "False", "true": "True"}
 
@@ -24,6 +25,9 @@ class Feature:
     #: None for numbers.
     categories: tuple[str, ...] | None = None
     ordered: bool = True
+    #: For numbers: the least and the greatest, and whether there are no others, as in a column of 0 and 1.
+    span: tuple[float, float] | None = None
+    is_binary: bool = False
 
     def read(self, column: pd.Series) -> Floats:
         """Return numbers, or positions among the categories. Missing values and unseen categories are NaN."""
@@ -33,16 +37,27 @@ class Feature:
                 column = pd.Series(digits.astype(np.float64), index=column.index, name=column.name)
             return read_numbers(column, owner_in(column.index))
         codes, labels = _factorize(column)
-        places = {category: float(place) for place, category in enumerate(self.categories)}
-        if set(places) <= set(_BOOLEANS.values()):
-            labels = [{"0": "False", "1": "True"}.get(label, label) for label in labels]
-        positions: Floats = np.array([*(places.get(label, np.nan) for label in labels), np.nan])[codes]
+        folded = [category.casefold() for category in self.categories]
+        places = {label: place for place, label in enumerate(folded) if folded.count(label) == 1}
+        if set(places) <= set(_BOOLEANS):
+            places |= {digit: places[word] for digit, word in (("0", "false"), ("1", "true")) if word in places}
+        exact = {category: place for place, category in enumerate(self.categories)}
+        found = (exact.get(label, places.get(label.casefold(), np.nan)) for label in labels)
+        positions: Floats = np.array([*found, np.nan], np.float64)[codes]
         return positions
+
+    def unseen(self, column: pd.Series, values: Floats) -> Bools:
+        """Return which cells, read as these values, hold a category or a code that `fit` never met."""
+        if self.categories is None:
+            return self.is_binary & ~np.isnan(values) & ~np.isin(values, self.span or ())
+        codes, labels = _factorize(column)
+        filled: Bools = np.array([*map(bool, labels), False])[codes]
+        return filled & np.isnan(values)
 
 
 def as_table(X: Any) -> pd.DataFrame:
     """Return X as a frame. The columns of an array are called x0, x1, ..."""
-    if isinstance(X, pd.Series):
+    if isinstance(X := as_pandas(X), pd.Series):
         X = X.to_frame()
     if not isinstance(X, pd.DataFrame):
         cells = check_array(np.array(X, object) if isinstance(X, list) else X, dtype=None, ensure_all_finite=False)
@@ -63,7 +78,15 @@ def require_columns(table: pd.DataFrame, names: list[Any]) -> None:
 def read_features(table: pd.DataFrame) -> tuple[list[Feature], Floats]:
     """Return what each column is, and features × patients as `Feature.read` gives them."""
     features = [_learn(column, owner_in(table.index)) for _, column in table.items()]
-    return features, np.array([feature.read(table[feature.name]) for feature in features]).reshape(-1, len(table))
+    values = np.array([feature.read(table[feature.name]) for feature in features]).reshape(-1, len(table))
+    return list(map(_with_span, features, values)), values
+
+
+def _with_span(feature: Feature, values: Floats) -> Feature:
+    if feature.categories is not None or not len(known := values[~np.isnan(values)]):
+        return feature
+    low, high = float(known.min()), float(known.max())
+    return replace(feature, span=(low, high), is_binary=bool(((known == low) | (known == high)).all()))
 
 
 def _learn(column: pd.Series, owner: Owner) -> Feature:
@@ -72,15 +95,15 @@ def _learn(column: pd.Series, owner: Owner) -> Feature:
     _refuse_other_objects(column, owner)
     is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
     if is_categorical and column.cat.ordered:
-        return Feature(column.name, tuple(dict.fromkeys(map(_label, column.cat.categories))))
+        return Feature(column.name, tuple(dict.fromkeys(map(_label, decoded(column.cat.categories.to_series())))))
     labels = sorted({label for label in _factorize(column)[1] if label})
-    if _are_measurements(labels) and (not is_categorical or len(labels) >= _MEASUREMENT):
+    if not is_categorical and _are_measurements(labels):
         return Feature(column.name)
     if len(labels) > MAX_CATEGORIES or len(labels) > max(column.count() / 2, 10):
         raise ValueError(
             f"Column {show(column.name)} has {len(labels):,} different values in {len(column):,} patients, such as "
-            f"{show_some(labels, 3)}. If it is an id, drop it or make it the index. Otherwise merge its categories: "
-            f"the limit is {MAX_CATEGORIES}, and half the patients."
+            f"{show_some(labels, 3)}. If it is an id, drop it or make it the index. If it is a measurement, make it "
+            f"numbers. Otherwise merge its categories: the limit is {MAX_CATEGORIES}, and half the patients."
         )
     return Feature(column.name, tuple(labels), ordered=False)
 
@@ -96,6 +119,8 @@ def _refuse_other_objects(column: pd.Series, owner: Owner) -> None:
         raise TypeError(f"Column {show(column.name)} holds {column.dtype}. Turn it into numbers, such as years of age.")
     if isinstance(column.dtype, pd.CategoricalDtype | pd.StringDtype):
         return
+    if infer_dtype(column) in ("string", "boolean"):
+        return
     for row, cell in enumerate(column):
         if isinstance(cell, Trajectory):
             raise TypeError(
@@ -110,7 +135,7 @@ def _refuse_other_objects(column: pd.Series, owner: Owner) -> None:
 
 def _factorize(column: pd.Series) -> tuple[Any, list[str]]:
     codes, distinct = pd.factorize(column)
-    return codes, [_label(cell) for cell in distinct]
+    return codes, [_label(cell) for cell in decoded(pd.Series(distinct))]
 
 
 def _label(cell: Any) -> str:

@@ -1,4 +1,4 @@
-"""The steps of a fit, in order: split, enumerate, test, combine and validate."""
+"""The steps of a fit, in order: split, enumerate, test, build the card, and confirm."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,32 +8,44 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Floats
-from ..stats import OF_INTEREST, adjust
-from ._bits import pack
-from ._family import Family, search
+from ..stats import OF_INTEREST
+from ._cells import Cells
 from ._features import Feature
-from ._index import PrognosticIndex, build_index
-from ._rules import Rule, fired, with_short_bounds, without_uninformative
 from ._sample import Sample
-from ._scaling import Condition, scale
 from ._settings import Settings, smallest_size
-from ._significance import Candidates, chi_squared_log_p, find_candidates, gray_statistics
-from ._tables import gray_table
+from .published import PreselectionCurve, combine, preselect, without_subsumed
+from .scorecard import Scorecard, cut_into_groups, select_terms, to_points
+from .search import Family, finest_bins, meets, pack, scale, search
+from .significance import MOST_LISTED, Findings, Listed, Tests, confirm_descriptions, trend_pvalue
 
-#: How many significant descriptions are written out, besides the rules.
-MOST_LISTED = 25
+# The card's own bounds stay this few, even where the search takes every value for one.
+_MAX_CARD_BINS = 50
+
+
+@dataclass(frozen=True)
+class SearchRecord:
+    """What was searched, and how it was judged."""
+
+    n_patients: int
+    n_descriptions: int
+    n_significant: int
+    n_bins: int | None
+    max_conditions: int | None
+    correction: str
+    alpha: float
+    n_permutations: int
+    #: Of the test that decides whether there are groups. None if it was not run, or is only known to pass alpha.
+    pvalue: float | None
 
 
 @dataclass(frozen=True)
 class Fit:
     """What a search found."""
 
-    family: Family
-    n_descriptions: int
-    candidates: Candidates
-    #: The strongest candidates, as rules of one point.
-    strongest: list[Rule]
-    index: PrognosticIndex
+    card: Scorecard
+    record: SearchRecord
+    strongest: list[Listed]
+    curves: dict[str, PreselectionCurve]
     searched: Sample
     #: The patients that the groups' figures come from.
     reported: Sample
@@ -44,41 +56,89 @@ def fit_groups(
     sample: Sample,
     settings: Settings,
     cut_points: Mapping[Any, Floats],
-    min_sizes: tuple[Any, Any],
     rng: np.random.Generator,
 ) -> Fit:
     """Find the risk groups of a sample."""
+    steps, alpha = settings.steps, settings.alpha
     searched = reported = sample.in_canonical_order()
     if settings.holdout is not None:
         searched, reported = searched.split(settings.holdout, rng)
-    inside = smallest_size("min_size", min_sizes[0], len(searched))
-    outside = inside if min_sizes[1] is None else smallest_size("min_size_outside", min_sizes[1], len(searched))
+    sizes = [smallest_size(name, getattr(steps, name), len(searched)) for name in ("min_size", "min_size_outside")]
 
-    generators = pack(searched.status == OF_INTEREST) if settings.from_events else None
+    generators = pack(searched.status == OF_INTEREST) if steps.generate_from == "events" else None
     scale_at = partial(scale, features, searched.values, cut_points=cut_points)
-    family = search(scale_at, len(searched), settings.n_bins, settings.max_conditions, inside, generators)
-    nodes = family.balanced(inside, outside)
-    candidates = find_candidates(family, nodes, searched, settings, rng)
+    family = search(scale_at, len(searched), steps.n_bins, steps.max_conditions, sizes[0], generators)
+    tests = Tests(family, family.balanced(*sizes), searched, alpha, settings.workers)
+    card_bins = finest_bins(len(searched)) if isinstance(steps.n_bins, str) else steps.n_bins or _MAX_CARD_BINS
+    cells = Cells.of(features, searched.values, min(card_bins, _MAX_CARD_BINS), cut_points)
+    findings, curves = _test(tests, cells, settings, rng)
 
-    def polish(conditions: Sequence[Condition]) -> tuple[Condition, ...]:
-        if settings.simplify:
-            conditions = without_uninformative(conditions, searched.values)
-        return with_short_bounds(conditions, features, searched.values, fixed=cut_points)
+    best = findings.significant.strongest(max(MOST_LISTED, steps.max_rules))
+    strongest, card = tests.written_out(best, steps.simplify), Scorecard(tuple(features))
+    if steps.combine != "points":
+        card = combine(features, strongest[: steps.max_rules], searched.values, steps, settings.n_groups)
+    elif strongest or findings.additive_pvalue <= alpha:
+        model, n_levels = select_terms(cells, family, findings, searched, alpha, min(sizes))
+        most_groups = min(settings.n_groups, n_levels)
+        card = cut_into_groups(to_points(model, cells, features), model, most_groups, min(sizes), settings.horizon)
 
-    index = build_index(features, family, candidates, searched, settings, min(inside, outside), polish)
-    if settings.correction == "split":
-        index, candidates = _confirmed(index, reported, settings.alpha), candidates.take(nodes[:0])
-    strongest = candidates.take(np.argsort(-candidates.strengths, kind="stable")[:MOST_LISTED])
-    listed = zip(strongest.nodes, strongest.directions.tolist(), strongest.p_adjusted.tolist(), strict=True)
-    rules = [Rule(polish(family.conjunction(node)), direction, p_value) for node, direction, p_value in listed]
-    return Fit(family, len(nodes), candidates, rules, index, searched, reported)
+    pvalue = np.fmin.reduce(findings.significant.p_adjusted, initial=findings.additive_pvalue)
+    record = _record(family, tests, findings, settings, pvalue if pvalue <= alpha else None)
+    fit = Fit(
+        _with_patients_in_every_group(card, reported), record, strongest[:MOST_LISTED], curves, searched, reported
+    )
+    return _confirmed(fit) if steps.correction == "split" else fit
 
 
-def _confirmed(index: PrognosticIndex, held_out: Sample, alpha: float) -> PrognosticIndex:
-    """Keep the groups only if they differ in the held-out patients, and test each rule there too."""
-    tests = gray_table(index.groups(held_out.values), len(index.cuts) + 1, held_out, held_out=True)
-    if tests.empty or not tests["pvalue"].iloc[0] <= alpha:
-        return PrognosticIndex()
-    log_p = adjust(chi_squared_log_p(gray_statistics(held_out.gray, pack(fired(index.rules, held_out.values)))), "holm")
-    tested = zip(index.rules, np.exp(log_p).tolist(), strict=True)
-    return replace(index, rules=tuple(replace(rule, p_adjusted=p_value) for rule, p_value in tested))
+def _test(
+    tests: Tests, cells: Cells, settings: Settings, rng: np.random.Generator
+) -> tuple[Findings, dict[str, PreselectionCurve]]:
+    """Pre-select, test and correct, and drop what is subsumed."""
+    steps, family, tested = settings.steps, tests.family, np.ones(len(tests.everything), bool)
+    curves: dict[str, PreselectionCurve] = {}
+    if steps.cutoffs() and tests.exist:
+        options = steps.cutoffs(), steps.max_preselected, settings.workers
+        tested, curves = preselect(family, tests.everything, tests.sample, *options)
+    additive = cells if steps.combine == "points" else None
+    findings = tests.run(steps.correction, tested, additive, settings.n_permutations, rng)
+    if steps.drop_subsumed:
+        nodes = findings.significant.nodes
+        kept = without_subsumed(family, nodes, tests.are_higher(nodes))
+        findings = replace(findings, significant=findings.significant.take(kept))
+    return findings, curves
+
+
+def _record(family: Family, tests: Tests, findings: Findings, settings: Settings, pvalue: float | None) -> SearchRecord:
+    return SearchRecord(
+        n_patients=len(tests.sample),
+        n_descriptions=len(tests.everything),
+        n_significant=len(findings.significant.nodes),
+        n_bins=family.n_bins,
+        max_conditions=family.max_conditions,
+        correction=settings.steps.correction,
+        alpha=settings.alpha,
+        n_permutations=findings.n_permutations,
+        pvalue=None if pvalue is None else float(pvalue),
+    )
+
+
+def _with_patients_in_every_group(card: Scorecard, reported: Sample) -> Scorecard:
+    """Merge a group that has no held-out patients, and so no incidence, into its neighbour."""
+    occupied = np.unique(card.groups(reported.values))
+    cuts = tuple(card.cuts[group - 1] for group in occupied[1:])
+    return replace(card, cuts=cuts) if cuts else Scorecard(card.features)
+
+
+def _confirmed(fit: Fit) -> Fit:
+    """Keep the groups only if they differ in the held-out patients, and test the strongest descriptions there too."""
+    held_out, alpha = fit.reported, fit.record.alpha
+    pvalue = trend_pvalue(fit.card.groups(held_out.values), held_out)
+    if pvalue > alpha:
+        record = replace(fit.record, n_significant=0, pvalue=None)
+        return replace(fit, card=Scorecard(fit.card.features), record=record, strongest=[])
+    members = np.array([meets(description.conditions, held_out.values) for description in fit.strongest])
+    tested = zip(fit.strongest, confirm_descriptions(members, held_out).tolist(), strict=True)
+    strongest = [
+        replace(description, p_adjusted=p_adjusted) for description, p_adjusted in tested if p_adjusted <= alpha
+    ]
+    return replace(fit, record=replace(fit.record, n_significant=len(strongest), pvalue=pvalue), strongest=strongest)

@@ -11,69 +11,60 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._core.estimator import all_or_nothing
 from .._core.parameters import make_rng
 from .._core.types import Floats, Ints, Seed
-from ..cohort import check_same_patients, index_of, read_outcome_of, show_some
-from ..stats import concordance, incidence_by_group, read_groups, to_status
+from ..cohort import as_pandas, check_same_patients, index_of, read_outcome_of, read_spans, show_some
+from ..stats import concordance, read_groups, to_status
 from ._features import as_table, read_features, require_columns
-from ._fitting import Fit, fit_groups
-from ._index import default_horizon
-from ._rules import fired
+from ._fitting import fit_groups
+from ._leaks import refuse_leaks
+from ._new_patients import read_for_card
+from ._outcomes import GroupOutcomes
+from ._result import RiskGroups, fingerprint
 from ._sample import Sample
 from ._settings import Settings, read_cut_points
 from ._summary import Summary, summarise
-from ._tables import gray_table, group_table, rule_table
+from ._tables import card_table, group_table, rule_table
+from .published import PublishedProcedure
 
 
 class PatternRiskGrouper(BaseEstimator):
-    """Find risk groups under competing risks, described by a few short rules.
+    """Find risk groups under competing risks, and write them as a scorecard.
 
     Descriptions such as ``age > 11 and sex = m`` are enumerated and tested by Gray's score, with a correction for the
-    whole search: on pure noise, groups are found in at most `alpha` of cohorts. Significant descriptions get points,
-    and the total is cut into groups. A missing value or an unseen category meets no condition.
+    whole search: on pure noise, groups are found in at most `alpha` of cohorts. A Fine-Gray model then chooses up to
+    eight variables, each in a few bands with whole points. A description joins them as an interaction only if it is
+    significant given them. The total is cut into as many groups as differ.
 
     Parameters
     ----------
     event_of_interest : int
     n_groups : int
         The most groups to make, from 2 to 10.
+    alpha : float
+    correction : str
+        ``"permutation"``; ``"bonferroni"``, ``"holm"``, ``"bh"`` or ``"by"`` over the whole family; or ``"split"``,
+        which keeps the groups if they differ in held-out patients.
+    n_permutations : "auto" or int
+        ``"auto"`` stops once it is clear whether there are groups: at an `alpha` of 0.05, after 127 to 999. Give a
+        number for finer p-values.
     max_conditions : int or None
         The most bounds and excluded categories in a description. None searches every closed description.
-    correction : str
-        ``"permutation"``; ``"bonferroni"``, ``"holm"``, ``"bh"`` or ``"by"`` over the whole family; ``"split"``,
-        which keeps the groups if they differ in held-out patients; or the published ``"preselected_bonferroni"``,
-        which does not hold `alpha`.
-    n_permutations : int
-    alpha : float
     n_bins : "auto", int or None
-        Bounds are quantiles that make this many bins, or with None every distinct value. ``"auto"`` takes 10, or
-        16 from 1,000 patients, and lowers that, and then a `max_conditions` of 3 or less, to fit its budget.
+        Bounds are round numbers near the quantiles that make this many bins, or with None lie between all distinct
+        values. ``"auto"`` takes 10, or 16 from 1,000 patients. To fit its budget the search, but not the card, lowers
+        that, and then a `max_conditions` of 3 or less.
     cut_points : dict, optional
         Clinical bounds by column, in place of quantiles. A cut-point c separates ``x <= c`` from ``x > c``.
-    min_size, min_size_outside : int or float
-        The fewest patients inside and outside a description, as a number or a share. They are equal by default.
+    min_size : int or float
+        The fewest patients in a group, and on either side of a description, as a number or a share.
     strata : column label or list of them, optional
-        Columns of X, such as the site, within which patients are compared. They appear in no rule.
+        Columns of X, such as the site, within which patients are compared. They get no points.
     holdout : float, optional
-        The share of patients kept out of the search, to give the groups honest intervals and p-values. It is a half
-        under ``correction="split"`` unless given.
+        The share of patients kept out of the search, to give the groups honest incidences, hazard ratios and p-values.
+        It is a half under ``correction="split"`` unless given.
     horizon : float, optional
         The time at which incidence is reported and groups are checked to be in order.
-    max_rules : int
-    combine : {"points", "union", "intersection"}
-        The last two make the high-risk group from any, or all, of the high-risk descriptions, and likewise the
-        low-risk group from the other patients.
-    generate_from : {"all", "events"}
-        The patients on whom a complete search closes its descriptions.
-    preselection : str or list of str, optional
-        Measures that a description must pass: ``"difference"`` in final incidence, that times the ``"entropy"`` of
-        the split, or that ``"standardised"`` by its standard error.
-    cutoff : float, or dict by measure, optional
-        By default, the knee of each measure's sorted values.
-    max_preselected : int, optional
-        Keep only this many, the best by the first measure.
-    drop_subsumed : bool
-        Drop a significant description whose patients all lie within another of the same direction.
-    simplify : bool
-        Drop the conditions that exclude nobody.
+    method : PublishedProcedure, optional
+        Run that in place of the default. It has its own `correction`, `max_conditions`, `n_bins` and `min_size`.
     progress : bool
         Show a progress bar for any step that takes over five seconds.
     random_state : int, RandomState, Generator or None
@@ -84,19 +75,32 @@ class PatternRiskGrouper(BaseEstimator):
     ----------
     n_groups_ : int
         1 where nothing is significant.
-    descriptions_ : DataFrame
-        The rules, with their points, patients, events, Gray's statistic and adjusted p-value.
     groups_ : DataFrame
-        Each group's points, patients, events, and incidence at `horizon_` with its 95% interval.
+        As `group_table` gives it, but with the ``incidence`` at `horizon_` and its ``lower`` and ``upper`` limits.
     tests_ : DataFrame
         Gray's test of all groups and of each pair. Without `holdout`, the column is ``optimistic_pvalue``.
+    descriptions_ : DataFrame
+        Each band that scores and each interaction, with its points, patients, events and Gray's statistic. Only an
+        interaction, or a rule of the published procedure, has an adjusted p-value.
     significant_ : DataFrame
-        The 25 strongest of the `n_significant_` significant descriptions, whether rules or not.
-    n_descriptions_, n_significant_ : int
+        The 25 strongest of the `n_significant_` significant descriptions, with their adjusted p-values.
+    n_descriptions_, n_significant_, n_permutations_ : int
     n_bins_, max_conditions_ : int or None
         What the search used.
-    preselection_ : dict of PreselectionCurve, by measure
     horizon_ : float
+    preselection_ : dict of PreselectionCurve, by measure
+        Empty without a `method`. No answer depends on it.
+    result_ : RiskGroups
+        The fitted model as plain data, from which every answer comes.
+
+    References
+    ----------
+    Korepanova and Kuznetsov (2017). Pattern structures for risk group identification. CEUR Workshop Proceedings 1921.
+
+    Westfall and Young (1993). Resampling-Based Multiple Testing. Wiley.
+
+    Austin, Lee, D'Agostino and Fine (2016). Developing points-based risk-scoring systems in the presence of competing
+    risks. Statistics in Medicine 35:4056-4072.
 
     Examples
     --------
@@ -112,50 +116,34 @@ class PatternRiskGrouper(BaseEstimator):
         *,
         event_of_interest: int = 1,
         n_groups: int = 3,
-        max_conditions: int | None = 3,
-        correction: str = "permutation",
-        n_permutations: int = 999,
         alpha: float = 0.05,
+        correction: str = "permutation",
+        n_permutations: int | str = "auto",
+        max_conditions: int | None = 3,
         n_bins: int | str | None = "auto",
         cut_points: dict[Any, Any] | None = None,
         min_size: float = 0.05,
-        min_size_outside: float | None = None,
         strata: Any = None,
         holdout: float | None = None,
         horizon: float | None = None,
-        max_rules: int = 6,
-        combine: str = "points",
-        generate_from: str = "all",
-        preselection: Any = None,
-        cutoff: float | dict[str, float] | None = None,
-        max_preselected: int | None = None,
-        drop_subsumed: bool = False,
-        simplify: bool = True,
+        method: PublishedProcedure | None = None,
         progress: bool = True,
         random_state: Seed = None,
         n_jobs: int | None = None,
     ) -> None:
         self.event_of_interest = event_of_interest
         self.n_groups = n_groups
-        self.max_conditions = max_conditions
+        self.alpha = alpha
         self.correction = correction
         self.n_permutations = n_permutations
-        self.alpha = alpha
+        self.max_conditions = max_conditions
         self.n_bins = n_bins
         self.cut_points = cut_points
         self.min_size = min_size
-        self.min_size_outside = min_size_outside
         self.strata = strata
         self.holdout = holdout
         self.horizon = horizon
-        self.max_rules = max_rules
-        self.combine = combine
-        self.generate_from = generate_from
-        self.preselection = preselection
-        self.cutoff = cutoff
-        self.max_preselected = max_preselected
-        self.drop_subsumed = drop_subsumed
-        self.simplify = simplify
+        self.method = method
         self.progress = progress
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -174,94 +162,184 @@ class PatternRiskGrouper(BaseEstimator):
         ----------
         X : DataFrame or 2-D array
             Numeric, boolean, text and categorical columns, with missing values allowed. Ordered categories act as
-            intervals.
+            intervals. A column that copies the outcome, or is an id, is refused.
         y : outcome
 
         Returns
         -------
         self
         """
-        self._settings, self._event_of_interest = Settings.of(self), self.event_of_interest
+        settings, X = Settings.of(self), as_pandas(X)
         table = as_table(X)
         validate_data(self, X if isinstance(X, pd.DataFrame) else table.to_numpy(), y, skip_check_array=True)
         check_same_patients(index_of(X), y)
         event, duration = read_outcome_of(range(len(table)), y)
-        strata_columns, strata = self._read_strata(table)
-        self._columns = list(table.columns)
-        self._features, values = read_features(table.drop(columns=strata_columns))
-        sample = Sample(values, to_status(event, self.event_of_interest), duration, strata)
-        cut_points, min_sizes = read_cut_points(self.cut_points, self._features), (self.min_size, self.min_size_outside)
-        fit = fit_groups(self._features, sample, self._settings, cut_points, min_sizes, make_rng(self.random_state))
-        self._record(fit, sample)
+        strata = [] if self.strata is None else self.strata if isinstance(self.strata, list | tuple) else [self.strata]
+        codes = _read_strata(table, strata)
+        features, values = read_features(table.drop(columns=list(strata)))
+        sample = Sample(values, to_status(event, self.event_of_interest), duration, codes)
+        refuse_leaks(features, sample)
+        cut_points = read_cut_points(self.cut_points, features)
+        fit = fit_groups(features, sample, settings, cut_points, make_rng(self.random_state))
+        self.result_ = RiskGroups.of(fit, sample, settings, self.event_of_interest, list(table.columns), list(strata))
+        self.preselection_ = fit.curves
         return self
 
     def predict(self, X: Any) -> Ints:
-        """Return each patient's group, from 0 for the lowest risk to ``n_groups_ - 1``."""
+        """Return each patient's group, from 0 for the lowest risk to ``n_groups_ - 1``.
+
+        A frame needs only the columns on the card. A missing value gets neutral points, with a warning.
+        """
         values = self._values(X)
-        return self._index.groups(values)
+        return self.result_.card.groups(values)
 
     def risk_score(self, X: Any) -> Ints:
         """Return each patient's points total, which the groups are cut from."""
         values = self._values(X)
-        return self._index.totals(values)
+        totals: Ints = self.result_.card.points(values).sum(axis=1)
+        return totals
 
     def explain(self, X: Any) -> pd.DataFrame:
-        """Return a row per patient: whether each rule fired, then the ``points`` and the ``group``."""
-        values = self._values(X)
-        met = pd.DataFrame(fired(self._index.rules, values).T, index_of(X), self.descriptions_["rule"].tolist())
-        return met.assign(points=self._index.totals(values), group=self._index.groups(values))
+        """Return a row per patient: the points for each item of the card, their total as ``points``, and the ``group``.
+
+        Then come the ``lowest_group`` and ``highest_group`` that the patient's missing values could put them in.
+        """
+        values, card = self._values(X, warn_of_missing=False), self.result_.card
+        points, (lowest, highest) = card.points(values), card.possible_groups(values)
+        table = pd.DataFrame(points, index_of(X), [f"{item.name(card.features)} points" for item in card.items])
+        totals = points.sum(axis=1)
+        return table.assign(points=totals, group=card.group_of(totals), lowest_group=lowest, highest_group=highest)
 
     def predict_cumulative_incidence(self, X: Any, times: Any) -> Floats:
-        """Return patients × times: the Aalen-Johansen estimate of each patient's group, held-out patients included."""
+        """Return patients × times: the Aalen-Johansen estimate of each patient's group, as in `group_table`.
+
+        Past the end of one group's follow-up its curve is continued, with a hazard in proportion to that of the group
+        followed longest. Past the end of all follow-up it is NaN.
+        """
         groups = self.predict(X)
-        return np.array([curve.evaluate(np.ravel(times)) for curve in self._curves])[groups]
+        return self.result_.outcomes.predicted(times)[groups]
 
     def score(self, X: Any, y: Any) -> float:
         """Return the concordance of the groups with the outcome, as `stats.concordance` defines it."""
         check_same_patients(index_of(X), y)
-        return concordance(y, self.predict(X), event_of_interest=self._event_of_interest)
+        return concordance(y, self.predict(X), event_of_interest=self.result_.event_of_interest)
+
+    def scorecard(self) -> pd.DataFrame:
+        """Return the card: ``variable``, ``band``, ``points`` and whether the variable is an ``interaction``.
+
+        Each variable has one block of rows, whose lowest band has 0 points. The last row gives a ``missing`` value the
+        mean points of the training patients. An interaction is missing only if no known value rules it out.
+        """
+        check_is_fitted(self)
+        return card_table(self.result_.card)
+
+    def group_table(self, times: Any = None, *, new_cohort: tuple[Any, Any] | None = None) -> pd.DataFrame:
+        """Return the table of groups for a paper.
+
+        Parameters
+        ----------
+        times : number, timedelta or list of them, optional
+            By default `horizon_`.
+        new_cohort : pair of X and y, optional
+            Patients who had no part in the fit. By default, or given the training cohort again, the figures are those
+            of the held-out patients, or without `holdout` those of the patients who defined the groups.
+
+        Returns
+        -------
+        DataFrame
+            By group: ``points``, ``patients``, ``events`` and ``competing`` events; for each time t ``incidence_t``,
+            ``lower_t`` and ``upper_t``; Fine and Gray's ``hazard_ratio`` against group 0 with its limits; and whether
+            the figures are ``optimistic``. Intervals are 95%.
+        """
+        check_is_fitted(self)
+        times = read_spans("times", self.horizon_ if times is None else times).ravel().tolist()
+        outcomes = self.result_.outcomes if new_cohort is None else outcomes_in(self, *new_cohort, times)
+        at_times = {f"{name}_{t:.10g}": column for t in times for name, column in outcomes.incidence(t).items()}
+        return group_table(self.result_.card.cuts, outcomes.counts() | at_times | outcomes.hazard_ratios())
 
     def summary(self) -> Summary:
-        """Return the rules and the groups as text, laid out like a prognostic index in a paper."""
+        """Return the card and the groups as text, laid out like a prognostic index in a paper."""
         check_is_fitted(self)
-        return summarise(self)
+        return summarise(self.result_, self.groups_)
 
-    def _read_strata(self, table: pd.DataFrame) -> tuple[list[Any], Ints]:
-        names = (
-            [] if self.strata is None else list(self.strata) if isinstance(self.strata, list | tuple) else [self.strata]
-        )
-        if not all(pd.api.types.is_scalar(name) and name in table.columns for name in names):
-            raise ValueError(f"strata must name columns of X, which has {show_some(table.columns, 20)}.")
-        codes = [np.zeros(len(table), np.int64)]
-        for name in names:
-            strata, labels = read_groups(name, table[name], table)
-            codes.append(np.argsort(np.argsort(np.asarray(labels).astype(str)))[strata])  # whatever the order of rows
-        return names, np.unique(codes, axis=1, return_inverse=True)[1].ravel()
+    @property
+    def n_groups_(self) -> int:
+        return len(self.result_.card.cuts) + 1
 
-    def _record(self, fit: Fit, everyone: Sample) -> None:
-        self._index, settings = fit.index, self._settings
-        self.n_groups_ = len(fit.index.cuts) + 1
-        self.n_descriptions_, self.n_significant_ = fit.n_descriptions, len(fit.candidates.nodes)
-        self.n_bins_, self.max_conditions_ = fit.family.n_bins, fit.family.max_conditions
-        self.preselection_ = fit.candidates.curves
-        self.descriptions_ = rule_table(fit.index.rules, self._features, fit.searched)
-        self.significant_ = rule_table(fit.strongest, self._features, fit.searched).drop(columns="points")
+    @property
+    def tests_(self) -> pd.DataFrame:
+        return self.result_.outcomes.tests()
 
-        groups = fit.index.groups(fit.reported.values)
-        self.horizon_ = default_horizon(groups, fit.reported) if settings.horizon is None else settings.horizon
-        self.groups_ = group_table(groups, fit.index.cuts, fit.reported, self.horizon_)
-        self.tests_ = gray_table(groups, self.n_groups_, fit.reported, held_out=settings.holdout is not None)
-        self._curves = incidence_by_group(everyone.status, everyone.duration, fit.index.groups(everyone.values))
+    @property
+    def descriptions_(self) -> pd.DataFrame:
+        return rule_table(self.result_.descriptions)
 
-    def _values(self, X: Any) -> Floats:
-        """Return features × patients, reading only the columns that the rules use."""
+    @property
+    def significant_(self) -> pd.DataFrame:
+        return rule_table(self.result_.significant).drop(columns="points")
+
+    @property
+    def n_descriptions_(self) -> int:
+        return self.result_.search.n_descriptions
+
+    @property
+    def n_significant_(self) -> int:
+        return self.result_.search.n_significant
+
+    @property
+    def n_permutations_(self) -> int:
+        return self.result_.search.n_permutations
+
+    @property
+    def n_bins_(self) -> int | None:
+        return self.result_.search.n_bins
+
+    @property
+    def max_conditions_(self) -> int | None:
+        return self.result_.search.max_conditions
+
+    @property
+    def horizon_(self) -> float:
+        return self.result_.horizon
+
+    @property
+    def groups_(self) -> pd.DataFrame:
+        outcomes = self.result_.outcomes
+        columns = outcomes.counts() | outcomes.incidence(self.horizon_) | outcomes.hazard_ratios()
+        return group_table(self.result_.card.cuts, columns)
+
+    def _table(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)
-        table = as_table(X)
+        table = as_table(X := as_pandas(X))
         if not isinstance(X, pd.DataFrame | pd.Series):
             validate_data(self, np.empty((0, table.shape[1])), reset=False, skip_check_array=True)
-            table.columns = self._columns
-        require_columns(table, [feature.name for feature in self._features])
-        values = np.full((len(self._features), len(table)), np.nan)
-        for place in {condition.feature for rule in self._index.rules for condition in rule.conditions}:
-            values[place] = self._features[place].read(table[self._features[place].name])
-        return values
+            table.columns = list(self.result_.columns)
+        return table
+
+    def _values(self, X: Any, warn_of_missing: bool = True) -> Floats:
+        table = self._table(X)
+        return read_for_card(self.result_.card, table, warn_of_missing)
+
+
+def outcomes_in(grouper: PatternRiskGrouper, X: Any, y: Any, exact_at: Any = ()) -> GroupOutcomes:
+    """Return what happened to the groups in a new cohort. For the training cohort, return what `fit` reported."""
+    table, result = grouper._table(X), grouper.result_
+    check_same_patients(index_of(X), y)
+    event, duration = read_outcome_of(range(len(table)), y)
+    status = to_status(event, result.event_of_interest)
+    if fingerprint(status, duration) == result.fingerprint:
+        return result.outcomes
+    require_columns(table, list(result.strata))
+    sample = Sample(np.empty((0, len(table))), status, duration, _read_strata(table, result.strata))
+    return GroupOutcomes.of(grouper.predict(X), grouper.n_groups_, sample, exact_at, optimistic=False)
+
+
+def _read_strata(table: pd.DataFrame, names: Any) -> Ints:
+    if not all(pd.api.types.is_scalar(name) and name in table.columns for name in names):
+        raise ValueError(f"strata must name columns of X, which has {show_some(table.columns, 20)}.")
+    codes: Ints = np.zeros(len(table), np.int64)
+    for name in names:
+        strata, labels = read_groups(name, table[name], table)
+        ranks = np.argsort(np.argsort(np.asarray(labels).astype(str)))  # whatever the order of rows
+        codes = np.unique(codes * len(labels) + ranks[strata], return_inverse=True)[1]
+    return codes

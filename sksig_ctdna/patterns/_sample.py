@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 
 from .._core.types import Bools, Floats, Ints
-from ..stats import OF_INTEREST, SortedSample
-from ._follow_up import residuals_given_follow_up
+from ..stats import FineGrayLikelihood, SortedSample
 
 
 @dataclass(frozen=True)
@@ -27,12 +26,23 @@ class Sample:
     def take(self, patients: Ints | Bools) -> Self:
         """Return some of the patients."""
         return type(self)(
-            self.values[:, patients], self.status[patients], self.duration[patients], self.strata[patients]
+            np.ascontiguousarray(self.values[:, patients]),
+            self.status[patients],
+            self.duration[patients],
+            self.strata[patients],
         )
 
     def in_canonical_order(self) -> Self:
         """Sort the patients, so that the order of the user's rows cannot change which permutations are drawn."""
-        return self.take(np.lexsort([*self.values, self.status, self.duration, self.strata]))
+        order = np.lexsort([self.status, self.duration, self.strata])
+        # Sorting by every feature is slow, so only the patients who tie in time are.
+        tied = np.diff(self.duration[order]) == 0
+        places = np.flatnonzero(np.append(tied, False) | np.append(False, tied))
+        rest = order[places]
+        order[places] = rest[
+            np.lexsort([*self.values[:, rest], self.status[rest], self.duration[rest], self.strata[rest]])
+        ]
+        return self.take(order)
 
     def split(self, share: float, rng: np.random.Generator) -> tuple[Self, Self]:
         """Return the patients to search and those held out, with like shares of each status."""
@@ -43,21 +53,17 @@ class Sample:
             raise ValueError(f"holdout={share:g} leaves no patient on one side, out of {len(self)}.")
         return self.take(~held_out), self.take(held_out)
 
-    @cached_property
-    def residuals(self) -> Floats:
-        """Patients × 2: Gray's residual and its variance."""
-        return np.column_stack(residuals_given_follow_up(self.values, self.status, self.duration, self.strata))
+    def gray_statistic(self, groups: Ints, compared: tuple[int, ...]) -> float:
+        """Return Gray's statistic for some of the groups, or NaN if no test exists."""
+        if not (kept := np.isin(groups, compared)).any():
+            return np.nan
+        outcome = SortedSample.of(self.status[kept], self.duration[kept], self.strata[kept])
+        return float(outcome.statistics(np.searchsorted(compared, groups[kept])[None], len(compared))[0])
 
     @cached_property
-    def expected(self) -> Floats:
-        """The events expected of each patient if all shared one incidence: observed, less the residual."""
-        expected: Floats = np.maximum((self.status == OF_INTEREST) - self.residuals[:, 0], 0)
-        return expected
-
-    @property
-    def observed(self) -> Floats:
-        """The events that go with `expected`: their difference is the residual."""
-        return self.expected + self.residuals[:, 0]
+    def fine_gray(self) -> FineGrayLikelihood:
+        """The outcome, ready for regression. The patients must be in canonical order."""
+        return FineGrayLikelihood.of(self.status, self.duration, self.strata)
 
     @cached_property
     def gray(self) -> SortedSample:

@@ -1,4 +1,4 @@
-"""How often a fitted rule comes back when the patients are resampled."""
+"""How often a fitted card comes back when the patients are resampled."""
 
 from typing import Any
 
@@ -9,10 +9,10 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.parameters import check_integer, check_number, make_rng
-from .._core.types import Array, Bools, Floats, Ints, Seed
-from ..cohort import read_outcome_of, to_outcome
-from ._features import as_table
+from .._core.types import Array, Floats, Seed
+from ..cohort import as_pandas, pack_outcome, read_outcome_of
 from ._grouper import PatternRiskGrouper
+from .scorecard import ScoringSet
 
 
 def rule_stability(
@@ -46,7 +46,8 @@ def rule_stability(
     Returns
     -------
     DataFrame
-        Per rule: its ``stability``, the share of resamples that found it again, and its ``mean_overlap``.
+        Per row of `descriptions_`: its ``stability``, the share of resamples that found it again; its
+        ``mean_overlap``; and the share of cards on which its variables were ``selected`` at all, in any bands.
 
     Examples
     --------
@@ -54,30 +55,38 @@ def rule_stability(
     >>> X, y = sg.datasets.make_competing_risks(random_state=0)
     >>> grouper = sg.PatternRiskGrouper(max_conditions=1, random_state=0).fit(X, y)
     >>> sg.patterns.rule_stability(grouper, X, y, n_resamples=5).columns.tolist()
-    ['rule', 'points', 'stability', 'mean_overlap']
+    ['rule', 'points', 'stability', 'mean_overlap', 'selected']
     """
     check_is_fitted(grouper)
     check_integer("n_resamples", n_resamples, 1)
     check_number("min_overlap", min_overlap, 0, 1, ends="(]")
-    outcome, rng = to_outcome(*read_outcome_of(X, y)), make_rng(random_state)
-    rules = _signed_members(grouper, X)
-    table = as_table(X) if isinstance(X, pd.DataFrame | pd.Series) else np.asarray(X)
-    tasks = (
-        delayed(_best_overlaps)(grouper, table, outcome, rules, seed) for seed in rng.integers(2**31, size=n_resamples)
+    X, rng = as_pandas(X), make_rng(random_state)
+    outcome, table = pack_outcome(*read_outcome_of(X, y)), grouper._table(X)
+    rules = _rules_of(grouper, table)
+    seeds = rng.integers(2**31, size=n_resamples)
+    tasks = (delayed(_found_again)(grouper, table, outcome, rules, seed) for seed in seeds)
+    overlaps, selected = np.array(Parallel(n_jobs)(tasks)).transpose(1, 0, 2)
+    return grouper.descriptions_[["rule", "points"]].assign(
+        stability=(overlaps >= min_overlap).mean(axis=0),
+        mean_overlap=overlaps.mean(axis=0),
+        selected=selected.mean(axis=0),
     )
-    overlaps = np.array(Parallel(n_jobs)(tasks))
-    stability = {"stability": (overlaps >= min_overlap).mean(axis=0), "mean_overlap": overlaps.mean(axis=0)}
-    return grouper.descriptions_[["rule", "points"]].assign(**stability)
 
 
-def _signed_members(grouper: PatternRiskGrouper, X: Any) -> tuple[Bools, Ints]:
-    return grouper.explain(X).iloc[:, :-2].to_numpy(bool).T, np.sign(grouper.descriptions_["points"].to_numpy())
+def _rules_of(grouper: PatternRiskGrouper, table: pd.DataFrame) -> list[ScoringSet]:
+    return list(grouper.result_.card.scoring_sets(grouper._values(table, warn_of_missing=False)))
 
 
-def _best_overlaps(grouper: PatternRiskGrouper, X: Any, y: Array, rules: tuple[Bools, Ints], seed: int) -> Floats:
+def _found_again(grouper: PatternRiskGrouper, X: pd.DataFrame, y: Array, rules: list[ScoringSet], seed: int) -> Floats:
+    """Return each rule's best overlap with a rule of one resample, and whether that card uses its features."""
     rows = np.random.default_rng(seed).integers(len(y), size=len(y))
-    refitted = clone(grouper).set_params(random_state=seed, progress=False).fit(X.take(rows, axis=0), y[rows])
-    (members, signs), (found, found_signs) = rules, _signed_members(refitted, X)
-    both, either = ((join(members[:, None], found)).sum(axis=2) for join in (np.logical_and, np.logical_or))
-    overlaps: Floats = np.where(signs[:, None] == found_signs, both / np.maximum(either, 1), 0).max(axis=1, initial=0)
-    return overlaps
+    card = clone(grouper).set_params(random_state=seed, progress=False).fit(X.take(rows), y[rows]).result_.card
+    values = np.array([feature.read(X[feature.name]) for feature in card.features])
+    found = list(card.scoring_sets(values))
+
+    def overlap(rule: ScoringSet, other: ScoringSet) -> float:
+        both, either = int(np.sum(rule.members & other.members)), int(np.sum(rule.members | other.members))
+        return both / max(either, 1) if rule.points * other.points > 0 else 0.0
+
+    overlaps = [max((overlap(rule, other) for other in found), default=0.0) for rule in rules]
+    return np.array([overlaps, [rule.uses <= set(card.uses) for rule in rules]], np.float64)

@@ -1,20 +1,23 @@
 """A fitted grouper, written up as a prognostic index."""
 
-from typing import Any
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
 
-from ._settings import PRINTED
+from ._fitting import SearchRecord
+from ._result import RiskGroups
+from .scorecard import Rule
 
+_WIDTH = 100
 _CORRECTIONS = {
-    "permutation": "permutation over the whole search",
+    "permutation": "{:,} permutations of the whole search",
     "bonferroni": "Bonferroni over the whole family",
     "holm": "Holm over the whole family",
     "bh": "Benjamini-Hochberg over the whole family",
     "by": "Benjamini-Yekutieli over the whole family",
     "split": "tests on held-out patients",
-    PRINTED: "Bonferroni over the pre-selected only, which does NOT hold alpha",
+    "preselected_bonferroni": "Bonferroni over the pre-selected only, which does NOT hold alpha",
 }
 
 
@@ -25,58 +28,83 @@ class Summary(str):
         return str(self)
 
 
-def summarise(grouper: Any) -> Summary:
-    """Return the rules, the groups, and how far the figures can be trusted."""
-    settings, groups = grouper._settings, grouper.groups_
-    size = "any number of" if grouper.max_conditions_ is None else f"up to {grouper.max_conditions_}"
-    bounds = "every value a bound" if grouper.n_bins_ is None else f"up to {grouper.n_bins_} bins a feature"
-    lines = [
-        f"Risk groups for event {grouper._event_of_interest}",
-        f"Searched {grouper.n_descriptions_:,} descriptions ({size} conditions, {bounds}).",
-        f"Correction: {_CORRECTIONS[settings.correction]}; alpha = {settings.alpha:g}.",
-        "",
-    ]
-    if grouper.n_groups_ == 1:
-        lines += ["No rule separates the patients significantly, so they form one group.", ""]
+def summarise(result: RiskGroups, groups: pd.DataFrame) -> Summary:
+    """Return the card, the groups, and how far the figures can be trusted."""
+    parts = [f"Risk groups for event {result.event_of_interest}\n{_search(result.search)}"]
+    if result.card.cuts:
+        parts += [_card(result), *_notes(result), _groups(result, groups), _trust(result)]
+    elif result.search.pvalue is None:
+        parts += ["Nothing separates the patients significantly, so they form one group.", _groups(result, groups)]
     else:
-        lines += [*_rules(grouper.descriptions_), "A missing value or an unseen category meets no condition.", ""]
-    columns = {
-        "Group": groups.index,
-        **{name.title(): groups[name] for name in ("points", "patients", "events", "competing")},
-    }
-    columns[f"Incidence at {grouper.horizon_:g} (95% CI)"] = [_incidence(row) for row in groups.itertuples()]
-    lines += _aligned(columns)
-    if grouper.n_groups_ > 1:
-        lines += ["", _trust(grouper.tests_, groups["patients"].sum())]
-    return Summary("\n".join(lines))
+        note = "The features are related to the event, but no total of points splits off enough patients: one group."
+        parts += [note, _groups(result, groups)]
+    return Summary("\n\n".join(parts))
 
 
-def _rules(rules: pd.DataFrame) -> list[str]:
-    p_values = ["-" if np.isnan(p) else f"{p:.2g}" for p in rules["p_adjusted"]]
-    points = [f"{points:+d}" for points in rules["points"]]
-    return _aligned({"Points": points, "Patients": rules["patients"], "Adjusted p": p_values, "Rule": rules["rule"]})
+def _search(search: SearchRecord) -> str:
+    size = "any number of" if search.max_conditions is None else f"up to {search.max_conditions}"
+    bounds = "every value a bound" if search.n_bins is None else f"up to {search.n_bins} bins a feature"
+    found = "" if search.pvalue is None else f"; p = {search.pvalue:.2g}"
+    if search.correction == "permutation" and search.pvalue == 1 / (search.n_permutations + 1):
+        found += ", the least that they can show"
+    return (
+        f"Searched {search.n_descriptions:,} descriptions ({size} conditions, {bounds}): "
+        f"{search.n_significant:,} significant.\n"
+        f"Correction: {_CORRECTIONS[search.correction].format(search.n_permutations)}; alpha = {search.alpha:g}{found}."
+    )
 
 
-def _incidence(group: Any) -> str:
-    if np.isnan(group.incidence):
-        return "no patients"
-    interval = "no interval" if np.isnan(group.lower) else f"{group.lower:.1%} to {group.upper:.1%}"
-    return f"{group.incidence:.1%} ({interval})"
+def _card(result: RiskGroups) -> str:
+    card, lines = result.card, ["Points"]
+    for item in card.items:
+        name = item.name(card.features)
+        kind = "  (interaction)" if len(item.uses) > 1 else ""
+        lines += [f"{band.points:6}  {band.rule}{kind}" for band in item.bands(card.features)]
+        lines += [
+            f"{item.missing_points:6}  {f'unknown whether {name}' if isinstance(item, Rule) else f'{name} missing'}",
+            "",
+        ]
+    return "\n".join(lines[:-1])
 
 
-def _trust(tests: pd.DataFrame, n_patients: int) -> str:
-    if "pvalue" not in tests:
+def _notes(result: RiskGroups) -> list[str]:
+    card, notes = result.card, []
+    for place in result.through_competing_events:
+        lowest = min(card.items[place].bands(card.features), key=lambda band: band.points)
+        notes.append(
+            f"Patients with {lowest.rule} score low because they have a competing event first. There is no evidence "
+            f"that their hazard of event {result.event_of_interest} is lower, so this is no sign of a good prognosis."
+        )
+    if not result.search.n_significant and result.search.correction == "split":
+        notes.append("The groups differ in the held-out patients, though no single description is significant there.")
+    elif not result.search.n_significant:
+        notes.append("No single description is significant. The groups rest on the test of all the features together.")
+    return [fill(note, _WIDTH, break_on_hyphens=False) for note in notes]
+
+
+def _groups(result: RiskGroups, groups: pd.DataFrame) -> str:
+    table = groups[["points", "patients", "events", "competing"]].reset_index().rename(columns=str.title)
+    incidence, ratios = ["incidence", "lower", "upper"], ["hazard_ratio", "hazard_ratio_lower", "hazard_ratio_upper"]
+    table[f"Incidence at {result.horizon:g} (95% CI)"] = [
+        _interval(".1%", *row) for row in groups[incidence].to_numpy()
+    ]
+    if len(groups) > 1:
+        table["Subdistribution HR"] = ["1", *(_interval(".2f", *row) for row in groups[ratios].to_numpy()[1:])]
+    return str(table.to_string(index=False))
+
+
+def _interval(style: str, estimate: float, lower: float, upper: float) -> str:
+    if np.isnan(estimate):
+        return "not estimable"
+    return f"{estimate:{style}} ({'no interval' if np.isnan(lower) else f'{lower:{style}} to {upper:{style}}'})"
+
+
+def _trust(result: RiskGroups) -> str:
+    if result.outcomes.optimistic:
         return (
             "These figures come from the patients who defined the groups, so the differences are optimistic.\n"
-            "Set holdout, or use a new cohort, for honest intervals and a valid Gray's test."
+            "For honest ones, use evaluation.validate, holdout, or group_table on a new cohort."
         )
-    pvalue = tests["pvalue"].iloc[0]
-    result = "does not exist for them" if np.isnan(pvalue) else f"gives p = {pvalue:.2g}"
-    return f"The groups' figures come from {n_patients:,} held-out patients. Gray's test {result}."
-
-
-def _aligned(columns: dict[str, Any]) -> list[str]:
-    """Lay out a table, with its last column flush left and the others flush right."""
-    *numbers, text = [[title, *map(str, cells)] for title, cells in columns.items()]
-    padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in numbers]
-    return ["  ".join(row) for row in zip(*padded, text, strict=True)]
+    pvalue = result.outcomes.tests()["pvalue"].iloc[0]
+    outcome = "does not exist for them" if np.isnan(pvalue) else f"gives p = {pvalue:.2g}"
+    return f"The groups' figures come from {result.outcomes.patients.sum():,} held-out patients. Gray's test {outcome}."

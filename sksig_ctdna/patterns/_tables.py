@@ -1,76 +1,87 @@
-"""The tables that describe fitted rules and groups."""
+"""The tables that describe a card, its rules and its groups."""
 
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
-from .._core.types import Bools, Ints
-from ..stats import COMPETING, OF_INTEREST, incidence_of
+from .._core.types import Bools
+from ..stats import OF_INTEREST
 from ._features import Feature
-from ._rules import Rule, fired
 from ._sample import Sample
+from .scorecard import Scorecard
+from .search import describe, meets
+from .significance import Listed
 
 
-def rule_table(rules: Sequence[Rule], features: Sequence[Feature], sample: Sample) -> pd.DataFrame:
-    """Return a row per rule, with Gray's own statistic for its patients against the rest."""
-    members = fired(rules, sample.values)
-    columns = {
-        "rule": pd.Series([rule.text(features) for rule in rules], dtype=str),
-        "risk": pd.Series(["higher" if rule.points > 0 else "lower" for rule in rules], dtype=str),
-        "points": np.array([rule.points for rule in rules], np.int64),
-        "patients": members.sum(axis=1),
-        "events": (members & (sample.status == OF_INTEREST)).sum(axis=1),
-        "gray_statistic": sample.gray.statistics(members, 2),
-        "p_adjusted": np.array([rule.p_adjusted for rule in rules], np.float64),
-    }
-    return pd.DataFrame(columns)
+@dataclass(frozen=True)
+class RuleRow:
+    """A row of `descriptions_` or `significant_`."""
+
+    rule: str
+    risk: str
+    points: int
+    patients: int
+    events: int
+    gray_statistic: float
+    p_adjusted: float
 
 
-def group_table(groups: Ints, cuts: Sequence[int], sample: Sample, horizon: float) -> pd.DataFrame:
-    """Return a row per group: its points, size, events, and incidence at the horizon with a 95% interval."""
+def card_table(card: Scorecard) -> pd.DataFrame:
+    """Return a block of rows for each item, the last of them for a missing value."""
     rows = []
-    for group, (low, next_low) in enumerate(zip((None, *cuts), (*cuts, None), strict=True)):
-        status, duration = sample.status[groups == group], sample.duration[groups == group]
-        estimates = [np.nan] * 3
-        if len(status):
-            curve = incidence_of(status, duration)
-            estimates = [float(value) for value in (curve.evaluate(horizon), *curve.confidence_interval(horizon))]
-        counts = len(status), np.sum(status == OF_INTEREST), np.sum(status == COMPETING)
-        rows.append((_points_range(low, next_low), *counts, *estimates))
-    columns = ["points", "patients", "events", "competing", "incidence", "lower", "upper"]
-    return pd.DataFrame(rows, columns=columns).rename_axis("group")
+    for item in card.items:
+        name, bands = item.name(card.features), [(band.label, band.points) for band in item.bands(card.features)]
+        rows += [(name, *band, len(item.uses) > 1) for band in (*bands, ("missing", item.missing_points))]
+    table = pd.DataFrame(rows, columns=["variable", "band", "points", "interaction"])
+    return table.astype({"points": np.int64, "interaction": bool})
 
 
-def gray_table(groups: Ints, n_groups: int, sample: Sample, held_out: bool) -> pd.DataFrame:
-    """Return Gray's test of all groups, and of each pair. It is NaN where no test exists."""
-    comparisons = {"all groups": tuple(range(n_groups))} if n_groups > 1 else {}
-    if n_groups > 2:
-        comparisons |= {f"{low} vs {high}": (low, high) for low, high in combinations(range(n_groups), 2)}
-    statistics = [
-        _gray_statistic(groups, compared, np.isin(groups, compared), sample) for compared in comparisons.values()
-    ]
-    degrees = np.array([len(compared) - 1 for compared in comparisons.values()], np.int64)
-    # The name keeps a p-value from the patients who defined the groups from passing for a valid one.
-    columns = {
-        "statistic": statistics,
-        "df": degrees,
-        "pvalue" if held_out else "optimistic_pvalue": chdtrc(degrees, statistics),
-    }
-    return pd.DataFrame(columns, index=pd.Index(comparisons, name="comparison"))
+def scoring_rows(card: Scorecard, sample: Sample) -> tuple[RuleRow, ...]:
+    """Return a row for each band that scores, and for each rule, with the points that meeting it adds."""
+    sets = list(card.scoring_sets(sample.values))
+    return _rows([(s.rule, s.points, s.p_adjusted) for s in sets], [s.members for s in sets], sample)
 
 
-def _gray_statistic(groups: Ints, compared: tuple[int, ...], kept: Bools, sample: Sample) -> float:
-    if not kept.any():
-        return np.nan
-    return float(sample.take(kept).gray.statistics(np.searchsorted(compared, groups[kept])[None], len(compared))[0])
+def listed_rows(found: Sequence[Listed], features: Sequence[Feature], sample: Sample) -> tuple[RuleRow, ...]:
+    """Return a row for each description, with 1 or -1 for its points."""
+    labels = [(describe(d.conditions, features), 1 if d.is_higher else -1, d.p_adjusted) for d in found]
+    return _rows(labels, [meets(description.conditions, sample.values) for description in found], sample)
 
 
-def _points_range(low: int | None, next_low: int | None) -> str:
+def rule_table(rows: Sequence[RuleRow]) -> pd.DataFrame:
+    """Return the rows as a frame, whose columns have their types even if it is empty."""
+    return pd.DataFrame(
+        {f.name: pd.Series([getattr(row, f.name) for row in rows], dtype=f.type) for f in fields(RuleRow)}
+    )
+
+
+def group_table(cuts: Sequence[int], columns: Mapping[str, Any]) -> pd.DataFrame:
+    """Return a row per group: its range of points, and then the columns."""
+    ranges = list(map(_points_range, (0, *cuts), (*cuts, None)))
+    return pd.DataFrame({"points": ranges, **columns}, index=pd.RangeIndex(len(ranges), name="group"))
+
+
+def _rows(
+    labels: Sequence[tuple[str, int, float | None]], sets: Sequence[Bools], sample: Sample
+) -> tuple[RuleRow, ...]:
+    members = np.array(sets, bool).reshape(-1, len(sample))
+    figures = (
+        members.sum(axis=1),
+        members[:, sample.status == OF_INTEREST].sum(axis=1),
+        sample.gray.statistics(members, 2),
+    )
+    return tuple(
+        RuleRow(
+            rule, "higher" if points > 0 else "lower", points, patients, events, statistic, np.nan if p is None else p
+        )
+        for (rule, points, p), patients, events, statistic in zip(labels, *(a.tolist() for a in figures), strict=True)
+    )
+
+
+def _points_range(low: int, next_low: int | None) -> str:
     if next_low is None:
-        return "any" if low is None else f"{low} or more"
-    if low is None:
-        return f"{next_low - 1} or less"
+        return f"{low} or more" if low else "any"
     return str(low) if next_low == low + 1 else f"{low} to {next_low - 1}"

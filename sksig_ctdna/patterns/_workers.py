@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 
-Result = TypeVar("Result")
+Item = TypeVar("Item")
 
 _SECONDS_BEFORE_PROGRESS = 5
 
@@ -18,11 +18,15 @@ class Workers:
     n_jobs: int | None
     progress: bool
 
-    def map(self, title: str, function: Callable[..., Result], tasks: Iterable[Any], count: int) -> list[Result]:
+    def map(self, title: str, function: Callable[..., Item], tasks: Iterable[Any], count: int) -> list[Item]:
         """Call the function on each of `count` tuples of arguments."""
+        parallel = Parallel(self.n_jobs, prefer="threads", batch_size=1)
+        return list(parallel(delayed(function)(*task) for task in self.track(title, tasks, count)))
+
+    def track(self, title: str, steps: Iterable[Item], count: int) -> Iterable[Item]:
+        """Show progress through the steps, if they take long."""
         from tqdm import tqdm
 
-        parallel = Parallel(self.n_jobs, prefer="threads", return_as="generator", batch_size=1)
-        results = parallel(delayed(function)(*task) for task in tasks)
         options = {"delay": _SECONDS_BEFORE_PROGRESS, "leave": False, "disable": not self.progress}
-        return list(tqdm(results, title, count, unit="chunk", **options))
+        tracked: Iterable[Item] = tqdm(steps, title, count, unit="chunk", **options)
+        return tracked

@@ -28,7 +28,7 @@ class PreselectionDisplay(Display):
     --------
     >>> import sksig_ctdna as sg
     >>> X, y = sg.datasets.make_competing_risks(300, random_state=0)
-    >>> grouper = sg.PatternRiskGrouper(preselection="entropy", max_conditions=2).fit(X, y)
+    >>> grouper = sg.PatternRiskGrouper(method=sg.patterns.PublishedProcedure(n_bins=3)).fit(X, y)
     >>> display = sg.plot.PreselectionDisplay.from_estimator(grouper)
     """
 
@@ -41,7 +41,9 @@ class PreselectionDisplay(Display):
         """Plot one of the measures that a fitted grouper used, by default the first."""
         check_is_fitted(grouper)
         if not (measures := list(grouper.preselection_)):
-            raise ValueError("The grouper pre-selected nothing. Fit it with preselection, on patients with events.")
+            raise ValueError(
+                "The grouper pre-selected nothing. Fit it with method=PublishedProcedure(), on enough patients."
+            )
         measure = measures[choose("measure", measure, measures)]
         return cls(grouper.preselection_[measure], measure=measure).plot(ax)
 

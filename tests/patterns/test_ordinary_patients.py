@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import risk_cohort
+from cohorts import outcome, risk_cohort
 
 import sksig_ctdna as sg
 
@@ -13,7 +13,7 @@ PATIENT_VARIANTS = {
     "nullable": X.convert_dtypes(),
     "Arrow": X.convert_dtypes(dtype_backend="pyarrow"),
     "narrow": X.astype({"age": "uint8", "marker": "float32"}),
-    "categorical": X.astype("category"),
+    "categorical": X.astype(dict.fromkeys(["sex", "site", "smoker"], "category")),
     "objects": X.astype(object),
     "text": X.astype(str),
     "padded text": X.assign(sex=X["sex"] + np.where(X.index % 2, " ", "")),
@@ -29,3 +29,11 @@ def test_patients(name):
     np.testing.assert_array_equal(grouper.predict(table.iloc[:, ::-1]), groups[table.index])
     assert grouper.fit(table, y[table.index]).summary() == expected
     pd.testing.assert_frame_equal(table, before)
+
+
+def test_declared_categories_of_numbers_are_nominal():
+    site = np.arange(1500) % 10
+    fitted = sg.PatternRiskGrouper(random_state=0).fit(
+        pd.DataFrame({"site": pd.Categorical(site)}), outcome(np.where(site == 5, 0.3, 0.03))
+    )
+    assert fitted.descriptions_["rule"].iloc[-1] == "site = 5"

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import comb
 
 import numpy as np
 
-from .._core.types import Bits, Floats, Ints
+from ..._core.types import Bits, Floats, Ints
 from ._bits import sizes
+from ._bounds import finest_bins
 from ._close_by_one import close_by_one, close_on, tightest_conditions
-from ._conjunctions import extents_of, short_conjunctions
-from ._scaling import Condition, Scaling, SearchTooLargeError
+from ._conditions import Condition, without_uninformative
+from ._conjunctions import Tree, extents_of, short_conjunctions
+from ._scaling import Scaling, SearchTooLargeError
 
 #: What the default search fits itself into: descriptions, and descriptions × patients.
 BUDGET = 1_000_000, 1_000_000_000
@@ -19,19 +21,19 @@ BUDGET = 1_000_000, 1_000_000_000
 LIMIT = 10_000_000, 20_000_000_000
 
 _BINS = (16, 12, 10, 8, 6, 5, 4)
-# In smaller cohorts, bounds finer than deciles add luck and no accuracy.
-_LARGE_COHORT, _DECILES = 1000, 10
 _DEFAULT_CONDITIONS = 3
+# The best of k independent descriptions gains 2 log(k) in chi-squared by luck. Nested ones gain about this.
+_LUCK = 1.5
+# A megabyte.
 _CHUNK_WORDS = 2**17
 
 
 @dataclass(frozen=True)
 class Family:
-    """Descriptions as a tree, eight bytes each: a node is its parent with one more condition."""
+    """The descriptions of a search. A complete search does not know their lengths, and takes them as equal."""
 
     scaling: Scaling
-    parents: Ints
-    conditions: Ints
+    tree: Tree
     n_bins: int | None
     #: None if every closed description is here.
     max_conditions: int | None
@@ -41,7 +43,7 @@ class Family:
     def extents(self, nodes: Ints) -> Bits:
         """Return the patients of some nodes."""
         scaling = self.scaling
-        extents = extents_of(nodes, self.parents, self.conditions, scaling.members, scaling.everyone)
+        extents = extents_of(scaling, self.tree.parents, self.tree.conditions, nodes)
         if self.generators is not None:
             close_on(self.generators, extents, scaling.members, scaling.chain_offsets)
         return extents
@@ -55,34 +57,22 @@ class Family:
         """Yield the patients of the nodes, a chunk at a time."""
         return map(self.extents, self.chunks(nodes))
 
-    def sizes(self, nodes: Ints) -> Ints:
-        """Return the number of patients of each node."""
-        return np.concatenate([sizes(extents) for extents in self.stream(nodes)])
-
     def balanced(self, min_inside: int, min_outside: int) -> Ints:
         """Return the nodes with enough patients on both sides."""
-        inside = self.sizes(np.arange(len(self.parents)))
+        inside = self.tree.sizes
         return np.flatnonzero((inside >= min_inside) & (self.scaling.n_patients - inside >= min_outside))
 
     @cached_property
-    def lengths(self) -> Ints:
-        """The number of conditions of each node. A complete search does not know them, and takes them as equal."""
-        lengths = np.full(len(self.parents), 0 if self.max_conditions else _DEFAULT_CONDITIONS, np.int16)
-        ancestors: Ints = np.arange(len(self.parents) if self.max_conditions else 0)
-        while ancestors.any():
-            lengths += ancestors > 0
-            ancestors = self.parents[ancestors]
-        return lengths
-
-    @cached_property
     def costs(self) -> Floats:
-        """By length: the chi-squared that the best of so many descriptions gains by luck.
+        """By length: the chi-squared that the best of so many descriptions gains by luck."""
+        return np.asarray(_LUCK * np.log(np.maximum(np.bincount(self.tree.lengths), 1)), np.float32)
 
-        Independent ones would gain 2 log(count). Nested descriptions are far from independent.
-        """
-        return np.asarray(1.5 * np.log(np.maximum(np.bincount(self.lengths), 1)), np.float32)
+    def shortest_conjunction(self, node: int, values: Floats) -> tuple[Condition, ...]:
+        """Return a node's conjunction, without the conditions that exclude nobody."""
+        conditions = self.conjunction(node)
+        return conditions if self.max_conditions else without_uninformative(conditions, values)
 
-    def conjunction(self, node: int) -> list[Condition]:
+    def conjunction(self, node: int) -> tuple[Condition, ...]:
         """Return a node's shortest conjunction or, in a complete search, its whole closed description."""
         scaling, places = self.scaling, []
         if self.max_conditions is None:
@@ -90,9 +80,9 @@ class Family:
                 tightest_conditions(self.extents(np.array([node]))[0], scaling.members, scaling.chain_offsets)
             )
         while self.max_conditions and node:
-            places.append(self.conditions[node])
-            node = self.parents[node]
-        return [scaling.conditions[place] for place in places]
+            places.append(self.tree.conditions[node])
+            node = self.tree.parents[node]
+        return tuple(scaling.conditions[place] for place in places)
 
 
 def search(
@@ -104,28 +94,49 @@ def search(
     generators: Bits | None,
 ) -> Family:
     """Enumerate the family. With ``n_bins="auto"``, take the finest one that fits the budget."""
-    plans: list[tuple[int | None, int | None]] = [(n_bins, max_conditions)] if not isinstance(n_bins, str) else []
-    if not plans:
+
+    def attempt(bins: int | None, conditions: int | None, most: tuple[int, int]) -> Family | None:
+        scaling, limit = scale(bins), _limit(most, n_patients)
+        if conditions is None:
+            return _all_closed(scaling, bins, generators, min_size, limit)
+        tree = short_conjunctions(scaling, conditions, min_size, limit)
+        return tree and Family(scaling, tree, bins, conditions)
+
+    if isinstance(n_bins, str):
+        ladder = [bins for bins in _BINS if bins <= finest_bins(n_patients)]
         # Only a search no deeper than the default is made shallower; a deeper one was sized by the user.
         shallower = range(max_conditions - 1, 0, -1) if max_conditions and max_conditions <= _DEFAULT_CONDITIONS else ()
-        ladder = [bins for bins in _BINS if bins <= _DECILES or n_patients >= _LARGE_COHORT]
-        plans = [(bins, conditions) for conditions in (max_conditions, *shallower) for bins in ladder]
-    for plan, (bins, conditions) in enumerate(plans, 1):
-        most, most_cells = LIMIT if plan == len(plans) else BUDGET
-        scaling, limit = scale(bins), min(most, most_cells // n_patients)
-        if conditions is None:
-            tree = _all_closed(scaling, scaling.everyone if generators is None else generators, min_size, limit)
-        else:
-            tree = short_conjunctions(scaling, conditions, min_size, limit)
-        if tree is not None:
-            return Family(scaling, *tree, bins, conditions, generators)
+        for conditions in (max_conditions, *shallower):
+            if family := _finest(partial(attempt, conditions=conditions, most=BUDGET), ladder):
+                return family
+        n_bins, max_conditions = ladder[-1], conditions
+    if family := attempt(n_bins, max_conditions, LIMIT):
+        return family
     raise SearchTooLargeError(
-        f"With n_bins={bins} and max_conditions={conditions} there are over {limit:,} descriptions, the limit for "
-        f"{n_patients:,} patients. Lower max_conditions or n_bins, raise min_size, or use fewer features."
+        f"With n_bins={n_bins} and max_conditions={max_conditions} there are over {_limit(LIMIT, n_patients):,} "
+        f"descriptions, the limit for {n_patients:,} patients. Lower max_conditions or n_bins, raise min_size, or use "
+        "fewer features."
     )
 
 
-def _all_closed(scaling: Scaling, generators: Bits, min_size: int, limit: int) -> tuple[Ints, Ints] | None:
+def _limit(most: tuple[int, int], n_patients: int) -> int:
+    return min(most[0], most[1] // n_patients)
+
+
+def _finest(attempt: Callable[[int], Family | None], ladder: list[int]) -> Family | None:
+    """Try the most bins, which usually fit, and then bisect the rest."""
+    found, low, high, rung = None, 0, len(ladder), 0
+    while low < high:
+        if family := attempt(ladder[rung]):
+            found, high = family, rung
+        else:
+            low = rung + 1
+        rung = (low + high) // 2
+    return found
+
+
+def _all_closed(scaling: Scaling, bins: int | None, closed_on: Bits | None, min_size: int, limit: int) -> Family | None:
+    generators = scaling.everyone if closed_on is None else closed_on
     # Close-by-One is slow on a wide table, where short conjunctions alone soon show that the limit is passed.
     on_generators = replace(scaling, members=np.unique(scaling.members & generators, axis=0))
     enough = next((k for k in range(1, 6) if comb(len(on_generators.members), k) > 10 * limit), None)
@@ -137,4 +148,7 @@ def _all_closed(scaling: Scaling, generators: Bits, min_size: int, limit: int) -
             return None
         parts.append(np.array([parents, conditions], np.int32))
     parents, conditions = np.concatenate(parts, axis=1)
-    return parents, conditions
+    tree = Tree(parents, conditions, np.empty_like(parents), np.full_like(parents, _DEFAULT_CONDITIONS))
+    family = Family(scaling, tree, bins, None, closed_on)
+    tree.sizes[:] = np.concatenate([sizes(extents) for extents in family.stream(np.arange(len(parents)))])
+    return family

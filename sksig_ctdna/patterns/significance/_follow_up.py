@@ -7,18 +7,22 @@ computed within blocks, and each block's own score is then shared among its pati
 
 import numpy as np
 
-from .._core.types import Bools, Floats, Ints
-from ..stats import CENSORED, COMPETING, SortedSample, gray_residuals
-from ._features import MAX_CATEGORIES
+from ..._core.types import Bools, Floats, Ints
+from ...stats import CENSORED, COMPETING, SortedSample, gray_residuals
+from .._features import MAX_CATEGORIES
+from .._sample import Sample
+from ._set_sums import DAMPING
 
+# Enough blocks for the sites of a trial, each large enough for a curve of its own.
 _MAX_BLOCKS = 12
 _MIN_BLOCK = 30
 # A split must pass 2 log(number of splits tried) by this much in chi-squared: about p < 0.01 over them all.
 _MARGIN = 5.0
 
 
-def residuals_given_follow_up(values: Floats, status: Ints, duration: Floats, strata: Ints) -> tuple[Floats, Floats]:
-    """Return each patient's residual and its variance, given features × patients."""
+def residuals_given_follow_up(sample: Sample) -> Floats:
+    """Return patients × 2: Gray's residual and its variance."""
+    values, status, duration, strata = sample.values, sample.status, sample.duration, sample.strata
     residuals, variances = gray_residuals(status, duration, strata)
     for stratum in np.unique(strata[status == COMPETING]):
         patients = np.flatnonzero(strata == stratum)
@@ -27,7 +31,7 @@ def residuals_given_follow_up(values: Floats, status: Ints, duration: Floats, st
             weights = np.maximum(variances[patients], 1e-12)
             shares = weights / np.bincount(blocks, weights)[blocks]
             residuals[patients] = gray_residuals(*outcome, blocks)[0] + _block_scores(*outcome, blocks)[blocks] * shares
-    return residuals, variances
+    return np.column_stack([residuals, variances])
 
 
 def _block_scores(status: Ints, duration: Floats, blocks: Ints) -> Floats:
@@ -51,18 +55,21 @@ def _clearest_split(values: Floats, status: Ints, duration: Floats) -> Bools | N
     residuals, variances = gray_residuals((status == CENSORED).view(np.int8), duration, np.zeros(len(status), np.int64))
     best, largest, n_tried, total = None, 0.0, 1, max(variances.sum(), 1e-12)
     for column in values:
-        for side in _sides(column):
-            inside, n_tried = variances @ side, n_tried + 1
-            statistic = (residuals @ side) ** 2 / (inside * (1 - inside / total) + 1)
-            best, largest = (side, statistic) if statistic > largest else (best, largest)
+        sides = _sides(column)
+        score, inside = (sides @ np.column_stack([residuals, variances])).T
+        statistics, n_tried = score**2 / (inside * (1 - inside / total) + DAMPING), n_tried + len(sides)
+        if statistics.max(initial=0) > largest:
+            best, largest = sides[statistics.argmax()], statistics.max()
     return best if largest > 2 * np.log(n_tried) + _MARGIN else None
 
 
-def _sides(column: Floats) -> list[Bools]:
+def _sides(column: Floats) -> Bools:
     """Return the splits to try: missing or not, at each decile, and one value against the rest."""
     sides, known = [np.isnan(column)], np.sort(column[~np.isnan(column)])
     if len(known):
         sides += [column <= decile for decile in np.unique(known[np.arange(1, 10) * len(known) // 10])]
     if len(distinct := np.unique(known)) <= MAX_CATEGORIES:
         sides += [column == value for value in distinct]
-    return [side for side in sides if _MIN_BLOCK <= side.sum() <= len(side) - _MIN_BLOCK]
+    return np.array(
+        [side for side in sides if _MIN_BLOCK <= np.count_nonzero(side) <= len(side) - _MIN_BLOCK], bool
+    ).reshape(-1, len(column))

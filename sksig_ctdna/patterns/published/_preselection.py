@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import entr
 
-from .._core.types import Bits, Bools, Floats, Ints
-from ..stats import CENSORED, divide, final_differences
-from ._bits import sizes, unpack
-from ._family import Family
-from ._sample import Sample
-from ._workers import Workers
+from ..._core.types import Bits, Bools, Floats, Ints
+from ...stats import CENSORED, divide, final_differences
+from .._sample import Sample
+from .._workers import Workers
+from ..search import Family, unpack
 
 MEASURES = ("difference", "entropy", "standardised")
 
@@ -63,7 +62,7 @@ def knee(descending: Floats) -> float:
 
 
 def _measure(extents: Bits, status: Ints, rows: Ints, measures: Sequence[str]) -> Floats:
-    difference, variance = final_differences(unpack(extents, len(status)), status, rows, rows.max() + 1)
-    share = sizes(extents) / len(status)
+    members = unpack(extents, len(status))
+    (difference, variance), share = final_differences(members, status, rows, rows.max() + 1), members.mean(axis=1)
     factors = 1.0, (entr(share) + entr(1 - share)) / np.log(2), divide(np.ones(len(share)), np.sqrt(variance))
     return np.array([np.abs(difference) * factors[MEASURES.index(measure)] for measure in measures])

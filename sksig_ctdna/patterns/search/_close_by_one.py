@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._core.compilation import kernel
-from .._core.types import Bits, Ints
+from ..._core.compilation import kernel
+from ..._core.types import Bits, Ints
 from ._bits import popcount
 from ._scaling import Scaling
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.parameters import check_integer
-from .._core.types import Floats
+from ..._core.parameters import check_integer
+from ..._core.types import Floats
+from .._features import Feature, as_table, read_features
 from ._bits import unpack
 from ._close_by_one import close_by_one
-from ._features import Feature, as_table, read_features
 from ._scaling import SearchTooLargeError, scale
 
 

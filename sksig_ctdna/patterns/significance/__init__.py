@@ -1,0 +1,12 @@
+"""What stands out from noise, once the search is paid for."""
+
+from ._findings import (
+    CORRECTIONS as CORRECTIONS,
+    MOST_LISTED as MOST_LISTED,
+    Findings as Findings,
+    Listed as Listed,
+    Tests as Tests,
+)
+from ._held_out import confirm_descriptions as confirm_descriptions, trend_pvalue as trend_pvalue
+from ._permutation import MAX_PERMUTATIONS as MAX_PERMUTATIONS
+from ._set_sums import DAMPING as DAMPING, set_sums as set_sums
