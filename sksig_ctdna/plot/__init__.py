@@ -11,7 +11,8 @@ from ._levy_area import LevyAreaDisplay
 from ._net_benefit import NetBenefitDisplay
 from ._null_fit import NullFitDisplay
 from ._preselection import PreselectionDisplay
-from ._trajectories import TrajectoryDisplay
+from ._swimmer import SwimmerDisplay
+from ._trajectories import TrajectoryDisplay, levels_of as levels_of
 
 __all__ = [
     "BrierScoreDisplay",
@@ -24,6 +25,7 @@ __all__ = [
     "NetBenefitDisplay",
     "NullFitDisplay",
     "PreselectionDisplay",
+    "SwimmerDisplay",
     "TimeDependentAUCDisplay",
     "TrajectoryDisplay",
 ]

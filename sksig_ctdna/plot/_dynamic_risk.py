@@ -2,18 +2,15 @@
 
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from ..cohort import as_pandas, as_trajectories, read_outcome_of, show
+from ..cohort import as_pandas, as_trajectories, read_outcome_of
 from ..dynamic import split_table
 from ..evaluation import final_step
-from ._display import BLUE, GREY, RED, Display, choose, plain
-
-# Over a narrower range a log scale could have just one labelled tick.
-_WIDE_RANGE = 100
+from ._display import BLUE, GREY, RED, Display, choose, plain, scale_levels, time_label
+from ._trajectories import levels_of
 
 
 class DynamicRiskDisplay(Display):
@@ -77,11 +74,10 @@ class DynamicRiskDisplay(Display):
         row = choose("patient", patient, everyone.index)
         draws = everyone.array.draws
         place = choose("marker", marker, draws.markers)
-        levels = everyone.iloc[row].to_frame().iloc[:, place].dropna()
-        levels.name = f"{levels.name} ({draws.units[place]})" if draws.units[place] else levels.name
+        levels = levels_of(everyone.iloc[row], place)
         own = features.take([row], axis=0) if split_table(features)[1].shape[1] else everyone.iloc[[row]]
         risks = model.risk_at_each_draw(own).droplevel(0)
-        risks.index.name = f"Time ({draws.time_unit})" if draws.time_unit else "Time"
+        risks.index.name = time_label(draws)
         end = None
         if y is not None:
             event, time = (column[row] for column in read_outcome_of(features, y))
@@ -89,7 +85,7 @@ class DynamicRiskDisplay(Display):
             risks = risks[risks.index < time]
         risk_label = f"Risk of {event_name} within {model.horizon_:g} {draws.time_unit or ''}".strip()
         risk_label += f"\n({100 * model.confidence_level:g}% CI)"
-        return cls(levels, risks, risk_label=risk_label, title=f"Patient {show(everyone.index[row])}", end=end).plot(ax)
+        return cls(levels, risks, risk_label=risk_label, title=f"Patient {everyone.index[row]}", end=end).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
         ax.set_axis_off()
@@ -120,10 +116,4 @@ class DynamicRiskDisplay(Display):
         ax.plot(self.levels.index, self.levels, "o-", color=BLUE, markersize=4)
         ax.set_ylabel(plain(self.levels.name))
         ax.set_title(plain(self.title), loc="left", fontsize="medium")
-        positive = self.levels[self.levels > 0]
-        if positive.max() > _WIDE_RANGE * positive.min():
-            if len(positive) == len(self.levels):
-                ax.set_yscale("log")
-            else:
-                ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(positive.min())))
-            ax.yaxis.set_major_formatter("{x:g}")
+        scale_levels(ax, self.levels.to_numpy())
