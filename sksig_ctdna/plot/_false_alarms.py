@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, NullFormatter
 from scipy.stats import binom
 
 from .._core.types import Floats
@@ -56,4 +56,5 @@ class FalseAlarmDisplay(Display):
         ax.set(xlabel="False-alarm rate that was set (alpha)", ylabel="Benign patients flagged")
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
+            axis.set_minor_formatter(NullFormatter())
         ax.legend(frameon=False, fontsize="small", loc="upper left")

@@ -80,5 +80,6 @@ class LevyAreaDisplay(Display):
         ax.plot(times, chord, color=GREY, linestyle="--", label="chord")
         ax.plot(times, levels, "k.-", label="path")
         ax.set(xlabel=plain(self.time_label), ylabel=plain(self.level_label))
-        ax.set_title(f"{plain(self.title)}: Lévy area {self.area:.3g}", loc="left", fontsize="medium")
+        area = f"{self.area:.3g}".replace("-", "−")
+        ax.set_title(f"{plain(self.title)}: Lévy area {area}", loc="left", fontsize="medium")
         ax.legend(frameon=False, fontsize="small")

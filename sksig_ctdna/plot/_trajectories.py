@@ -14,10 +14,10 @@ from ..detection import SkellamNullDetector
 from ..evaluation import final_step
 from ._display import BLUE, GREY, RED, Display, choose, level_label, plain, scale_levels, time_label
 
-_STYLES: dict[str, tuple[str, Any, float]] = {
-    "not flagged": (BLUE, "-", 0.35),
-    "untestable": (GREY, ":", 0.8),
-    "malignant": (RED, "--", 0.9),
+_STYLES: dict[str, dict[str, Any]] = {
+    "not flagged": {"color": BLUE, "linestyle": "-", "alpha": 0.4, "linewidth": 0.8},
+    "untestable": {"color": GREY, "linestyle": ":", "linewidth": 1},
+    "malignant": {"color": RED, "linestyle": "--", "linewidth": 1.5, "zorder": 2.5},
 }
 
 
@@ -67,15 +67,14 @@ class TrajectoryDisplay(Display):
 
     def _draw(self, ax: Axes) -> None:
         for levels, result in zip(self.levels, self.results.itertuples(), strict=True):
-            colour, dashes, opacity = _STYLES[result.call]
-            ax.plot(levels.index, levels, color=colour, linestyle=dashes, alpha=opacity, marker=".", ms=3, lw=1)
+            ax.plot(levels.index, levels, marker=".", ms=5, **_STYLES[result.call])
             if pd.notna(result.alarm_time) and len(levels):
-                ax.plot([result.alarm_time], [levels.asof(result.alarm_time)], "k^", ms=5, zorder=3)
+                ax.plot([result.alarm_time], [levels.asof(result.alarm_time)], "k^", ms=6, zorder=3)
         scale_levels(ax, np.concatenate(self.levels))
         calls = self.results["call"].value_counts()
         keys = [
-            Line2D([], [], color=colour, linestyle=dashes, label=f"{call} at last draw ({calls[call]})")
-            for call, (colour, dashes, _) in _STYLES.items()
+            Line2D([], [], label=f"{call} at last draw ({calls[call]})", **style)
+            for call, style in _STYLES.items()
             if call in calls
         ]
         keys.append(Line2D([], [], color="k", marker="^", linestyle="", label="first alarm in monitoring"))
