@@ -133,7 +133,7 @@ class DynamicRiskModel(SeriesEstimator):
         if isinstance(X, pd.DataFrame) and all(isinstance(label, str) for label in X.columns):
             self.feature_names_in_ = np.asarray(X.columns, dtype=object)
 
-        event, duration = _outcome_of(X, cohort, y)
+        event, duration = _outcome_of(cohort, y)
         draws = cohort.draws.keep_rows(is_after(duration[cohort.draws.owners], cohort.draws.times.clip(0)))
         rows = Landmarks(draws.owners, draws.times.clip(0), to_status(event, self.event_of_interest), duration, horizon)
         self.n_events_, self.n_draws_ = rows.n_patients_with(OF_INTEREST), len(draws.times)
@@ -204,7 +204,7 @@ class DynamicRiskModel(SeriesEstimator):
     def scored_draws(self, X: Any, y: Any, times: Any = None) -> tuple[Landmarks, Floats]:
         """Return the draws that scores are taken over, and their risks as draws × times, by default the horizon."""
         cohort, covariates = self._read(X)
-        event, duration = _outcome_of(X, cohort, y)
+        event, duration = _outcome_of(cohort, y)
         shares = np.ones(1) if times is None else self._shares("the time scored", times)
         risks = np.vstack([self._risks(matrix, shares) for matrix, _ in self._matrices(cohort, covariates)])
         patient, time = cohort.draws.owners, cohort.draws.times
@@ -277,12 +277,7 @@ class DynamicRiskModel(SeriesEstimator):
         return np.array([risk, *limits]).clip(0, 1)
 
 
-def _outcome_of(X: Any, cohort: Cohort, y: Any) -> tuple[Ints, Floats]:
-    if "landmark" in getattr(X, "attrs", ()):
-        raise ValueError(
-            "X was cut by landmark, which restarts the clock of y but not that of the draws. This model makes every "
-            "draw a landmark by itself: give it the whole cohort."
-        )
+def _outcome_of(cohort: Cohort, y: Any) -> tuple[Ints, Floats]:
     event, duration = read_outcome_of(cohort.draws if cohort.ids is None else cohort.ids.to_series(), y)
     check_same_clock(cohort.draws, event, duration)
     return event, duration

@@ -144,8 +144,7 @@ def test_other_clocks_and_units_are_refused():
 
 def test_an_outcome_that_landmark_restarted_is_refused():
     X_cut, y_cut = sg.landmark(X, y, 730)
-    X_cut.attrs["landmark"] = 730
-    with pytest.raises(ValueError, match="give it the whole cohort"):
+    with pytest.raises(ValueError, match="landmark"):
         ev.validate(MODEL, X_cut, y_cut)
 
 
