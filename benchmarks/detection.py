@@ -1,4 +1,6 @@
-"""The detection paper's Table 1 and distribution figures, harder assays, and two real ctDNA cohorts."""
+"""The detection paper's Table 1 and distribution figures, and false alarms on harder assays."""
+
+from itertools import product
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -6,11 +8,10 @@ import pandas as pd
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 import sksig_ctdna as sg
-from sksig_ctdna import evaluation as ev
 
-from .measure import has_data, print_table
+from .measure import print_table
 
-LAWS = {"printed": "skellam", "default": "auto"}
+NULLS = {"published": "skellam", "default": "auto"}
 WORDS = ["2", "12", "21", "levy"]
 
 
@@ -33,7 +34,7 @@ def thinned(counts, n_draws):
 def table_one(counts, y):
     for n_draws in (7, 5, 4, 3):
         X = thinned(counts, n_draws)
-        detectors = [sg.SkellamNullDetector(null=null).fit(X) for null in LAWS.values()]
+        detectors = [sg.SkellamNullDetector(null=null).fit(X) for null in NULLS.values()]
         calls = [(detector.pvalues(X) <= 0.05).assign(corrected=detector.predict(X) == 1) for detector in detectors]
         for test in [*WORDS, "corrected"]:
             cells = []
@@ -50,11 +51,11 @@ def distribution_figures(counts, y, folder):
         figure, axes = plt.subplots(4, 2, figsize=(9, 10), sharex="row", sharey="row", layout="constrained")
         for row, n_draws in zip(axes, (7, 5, 4, 3), strict=True):
             X = thinned(counts, n_draws)
-            for ax, (name, null) in zip(row, LAWS.items(), strict=True):
+            for ax, (name, null) in zip(row, NULLS.items(), strict=True):
                 detector = sg.SkellamNullDetector(null=null).fit(X)
                 sg.plot.NullFitDisplay.from_estimator(detector, X[y == 0], coefficient=word, ax=ax)
                 ax.set_title(f"{n_draws} draws, {name}", loc="left", fontsize="medium")
-        figure.savefig(folder / f"null_law_{word}.png", dpi=120)
+        figure.savefig(folder / f"null_fit_{word}.png", dpi=120)
         plt.close(figure)
 
 
@@ -89,11 +90,11 @@ def harder_assays():
     }
     for name, options in assays.items():
         (X, y), new = assay(2000, 0.15, 0, **options), assay(50_000, 0.2, 1, **options)
-        printed = (
+        published = (
             "refused" if "concentration" in options else rates(sg.SkellamNullDetector(null="skellam").fit(X), *new)
         )
         trainings = (X, y), (X,), assay(2000, 0.9, 2, **options)[:1]
-        yield name, printed, *(rates(sg.SkellamNullDetector().fit(*training), *new) for training in trainings)
+        yield name, published, *(rates(sg.SkellamNullDetector().fit(*training), *new) for training in trainings)
     rng = np.random.default_rng(0)
     steady = rng.poisson(200, (2000, 7))
     falling = rng.poisson(20 + 800 * np.exp(-rng.uniform(0.05, 1.2, (40_000, 1)) * np.arange(7)))
@@ -105,74 +106,109 @@ def harder_assays():
     )
 
 
-def unruly_assays():
-    """Steady patients whose noise breaks the assumptions of the conditional and pooled laws."""
-    rng = np.random.default_rng(0)
+def noises(rng):
+    """Return, by name, functions of a shape that give noise on the log scale."""
 
-    def level(n):
-        return rng.lognormal(4, 0.7, (n, 1))
+    def normal(shape, sd=0.25):
+        return rng.normal(0, sd, shape)
 
-    def noise(n, sd=0.2):
-        return rng.lognormal(0, sd, (n, 7))
+    def paired(shape):
+        return np.repeat(normal(shape, 0.3), 2, axis=1)[:, : shape[1]] + normal(shape, 0.07)
 
-    def sometimes(n, share):
-        return rng.random((n, 7)) < share
-
-    assays = {
-        "Concentrations, 10% drop out": lambda n: level(n) * noise(n) * sometimes(n, 0.9),
-        "Counts, 30% drop out": lambda n: rng.poisson(level(n) * noise(n)) * sometimes(n, 0.7),
-        "Counts, 1% spike fourfold": lambda n: rng.poisson(level(n) * (1 + 3 * sometimes(n, 0.01))),
-        "Counts, 5% spike fourfold": lambda n: rng.poisson(level(n) * (1 + 3 * sometimes(n, 0.05))),
-        "Zeros with 15% blips": lambda n: noise(n, 1) * sometimes(n, 0.15),
-        "Counts that drift at random": lambda n: rng.poisson(level(n) * noise(n, 0.15).cumprod(axis=1)),
+    return {
+        "Independent": normal,
+        "Random walk": lambda shape: normal(shape, 0.15).cumsum(axis=1),
+        "Differs between patients": lambda shape: normal(shape) * rng.lognormal(0, 0.5, (shape[0], 1)),
+        "Heavy tails": lambda shape: 0.2 * rng.standard_t(3, shape).clip(-20, 20),
+        "Shared by pairs of draws": paired,
+        "5% fourfold spikes": lambda shape: normal(shape, 0.1) + np.log(4) * (rng.random(shape) < 0.05),
+        "10% dropouts": lambda shape: normal(shape) - 50 * (rng.random(shape) < 0.1),
+        "Zeros with 8% blips": lambda shape: np.where(rng.random(shape) < 0.08, normal(shape, 1) - 4, -50),
     }
-    for name, make in assays.items():
-        new, cells = make(20_000), []
-        for y in (np.zeros(500), None):
-            detectors = [sg.SkellamNullDetector().fit(make(500), y) for _ in range(5)]
-            single = np.mean([detector.predict(new) for detector in detectors])
-            monitored = np.mean([detector.monitor(new)["alarm_time"].notna() for detector in detectors])
-            cells += [f"{single:.1%}", f"{monitored:.1%}"]
+
+
+def noisy_cohort(rng, noise, malignant, n_draws=6):
+    n = len(malignant)
+    growth = (np.arange(n_draws) - rng.uniform(0, 4, (n, 1))).clip(0) ** 2 * rng.uniform(0.06, 0.66, (n, 1))
+    return rng.poisson(
+        200 * rng.lognormal(0, 1, (n, 1)) * (1 + malignant[:, None] * growth) * np.exp(noise((n, n_draws)))
+    )
+
+
+def real_noise(n_fits=40):
+    """Each fit has 320 benign and 80 malignant patients, and meets new ones."""
+    rng, y, new = np.random.default_rng(2027), np.arange(400) < 80, np.arange(3000) < 500
+    for (name, noise), labels in product(noises(rng).items(), (y, None)):
+        results = []
+        for _ in range(n_fits):
+            detector = sg.SkellamNullDetector().fit(noisy_cohort(rng, noise, y), labels)
+            result = detector.discoveries(X := noisy_cohort(rng, noise, new))
+            p, found = result["p_adjusted"].to_numpy(), result["discovery"].to_numpy()
+            long = sg.as_trajectories(noisy_cohort(rng, noise, np.zeros(500), 30))
+            alarms = [detector.monitor(series)["alarm_time"].notna().mean() for series in (X[~new], long)]
+            once = [np.mean(p[~new] <= alpha) for alpha in (0.05, 0.01, 0.001)]
+            results.append((*once, *alarms, np.sum(found[~new]) / max(found.sum(), 1), np.mean(p[new] <= 0.05)))
+        formats = ".1%", ".1%", ".2%", ".1%", ".1%", ".1%", ".0%"
+        yield name, "no" if labels is None else "yes", *map(format, np.mean(results, axis=0), formats)
+
+
+def small_cohorts(sizes=(3, 6, 10, 20, 40, 80), n_fits=100):
+    rng = np.random.default_rng(2028)
+    for name in ("Independent", "Differs between patients", "Zeros with 8% blips"):
+        noise, cells = noises(rng)[name], []
+        for n in sizes:
+            results = []
+            for _ in range(n_fits):
+                detector = sg.SkellamNullDetector().fit(noisy_cohort(rng, noise, np.zeros(n)), np.zeros(n))
+                X = noisy_cohort(rng, noise, np.zeros(200))
+                results.append((detector.predict(X).mean(), detector.monitor(X)["alarm_time"].notna().mean()))
+            cells.append("{:.1%} / {:.1%}".format(*np.mean(results, axis=0)))
         yield name, *cells
 
 
-def real_cohort(data, name):
-    """Return the draws from day 0 up to relapse, and who relapsed."""
-    draws = pd.read_csv(data / "serial" / f"{name}.csv").dropna(subset="event").drop_duplicates(["patient", "day"])
-    draws = draws.query("day >= 0 and (day < time or event == 0)")
-    columns = {"values": "count", "exposure": "depth"} if name == "msk" else {"values": "hge_per_ml"}
-    X = sg.to_trajectories(draws, patient="patient", time="day", **columns)
-    return X, (draws.groupby("patient")["event"].first() > 0).astype(int)
-
-
-def against_the_last_value(data):
-    estimators = {
-        "last value": ev.ThresholdRule(),
-        "detector": sg.SkellamNullDetector(),
-        "detector, basepoint": sg.SkellamNullDetector(basepoint=True),
-        "detector, basepoint, `2` alone": sg.SkellamNullDetector(basepoint=True, coefficients=["2"]),
+def responders(n_fits=30):
+    """A fifth of an unlabelled cohort is malignant, and some of the rest fall."""
+    rng, draw, y = np.random.default_rng(2029), np.arange(6), np.arange(400) < 80
+    noise = noises(rng)["Independent"]
+    falls = {
+        "At once": lambda n: np.where(draw == 0, 30, np.ones((n, 1))),
+        "At mixed rates, to a plateau": lambda n: 1 + 20 * np.exp(-rng.uniform(0.1, 1.5, (n, 1)) * draw),
+        "Throughout": lambda n: np.exp(-rng.uniform(0.05, 1.2, (n, 1)) * (draw - 3)),
+        "Only late": lambda n: np.ones((n, 1)) * 0.02 ** ((draw / 5) ** 3),
     }
-    for name in ("evidence", "msk"):
-        X, y = real_cohort(data, name)
-        summary = ev.compare(estimators, X, y, n_repeats=10).summary.set_index(["estimator", "metric"])
-        for estimator in estimators:
-            equal, calls = summary.loc[estimator, "sensitivity at 95% specificity"], summary.loc[estimator]["score"]
-            limits = "{difference:+.2f} ({difference_lower:+.2f} to {difference_upper:+.2f})".format(**equal)
-            own = f"{1 - calls['specificity of calls']:.1%} / {calls['sensitivity of calls']:.0%}"
-            cohort = f"{name}: {len(y)} patients, {y.sum()} relapses"
-            yield cohort, estimator, f"{equal['score']:.2f}", "" if estimator == "last value" else limits, own
+    for name, fall in falls.items():
+        cells = []
+        for share in (0.05, 0.4):
+            falling = np.arange(400)[:, None] >= 400 * (1 - share)
+
+            def with_falls(shape, fall=fall, falling=falling):
+                return noise(shape) + falling * np.log(fall(400))
+
+            new, results = np.arange(2000) < 400, []
+            for _ in range(n_fits):
+                flagged = (
+                    sg.SkellamNullDetector()
+                    .fit(noisy_cohort(rng, with_falls, y))
+                    .predict(noisy_cohort(rng, noise, new))
+                )
+                results.append((flagged[~new].mean(), flagged[new].mean()))
+            cells.append("{:.1%} / {:.0%}".format(*np.mean(results, axis=0)))
+        yield name, *cells
 
 
 def run(arguments):
     source, counts, y = published_cohort(arguments.data)
-    measures = [f"{law} {name}" for law in LAWS for name in ("accuracy", "precision", "recall", "F1", "false alarms")]
+    measures = [
+        f"{null} {name}" for null in NULLS for name in ("accuracy", "precision", "recall", "F1", "false alarms")
+    ]
     print_table(f"Table 1, on {source}, fitted without labels", ["Draws", "Test", *measures], table_one(counts, y))
     distribution_figures(counts, y, arguments.out)
     print(f"\nThe four distribution figures are in {arguments.out}.")
-    columns = ["Assay", "Printed", "Default, labels", "Default, no labels", "No labels, 90% malignant"]
+    columns = ["Assay", "Published", "Default, labels", "Default, no labels", "No labels, 90% malignant"]
     print_table("False alarms / sensitivity at alpha = 0.05", columns, harder_assays())
-    columns = ["Assay", "Labels: one test", "Labels: `monitor`", "No labels: one test", "No labels: `monitor`"]
-    print_table("False alarms on unruly assays, at alpha = 0.05", columns, unruly_assays())
-    if has_data(arguments, title := "Real cohorts against the last value"):
-        columns = ["Cohort", "Method", "Sensitivity at 5% false alarms", "Difference (95% CI)", "Own calls"]
-        print_table(title, columns, against_the_last_value(arguments.data))
+    columns = ["Noise", "Labels", "At 5%", "At 1%", "At 0.1%", "`monitor`", "`monitor`, 30 draws", "FDR at 5%", "Found"]
+    print_table("False alarms under real kinds of noise", columns, real_noise())
+    columns = ["Noise", *(f"{n} benign" for n in (3, 6, 10, 20, 40, 80))]
+    print_table("False alarms in one test / in monitoring, with few references", columns, small_cohorts())
+    columns = ["The responders fall", "5% responders", "40% responders"]
+    print_table("False alarms in steady patients / sensitivity, fitted without labels", columns, responders())

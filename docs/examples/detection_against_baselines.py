@@ -8,7 +8,7 @@ X, y = sg.datasets.make_ctdna(400, n_draws=(4, 8), spacing=(90, 270), cv=0.2, ra
 
 # Tune which coefficients are tested, and leave alpha alone: every candidate then holds its false-alarm rate.
 grid = {"coefficients": [("12",), ("2", "12"), ("2", "12", "21", "levy")]}
-tuned = GridSearchCV(sg.SkellamNullDetector(), grid, scoring="recall")
+tuned = GridSearchCV(sg.SkellamNullDetector(), grid, scoring=sg.evaluation.recall_scorer())
 
 estimators = sg.evaluation.detection_baselines() | {"detector": sg.SkellamNullDetector(), "tuned detector": tuned}
 comparison = sg.evaluation.compare(estimators, X, y, reference="last value", n_repeats=1)

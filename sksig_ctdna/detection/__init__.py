@@ -4,7 +4,7 @@ from ._calibration import MAX_LOOKBACK as MAX_LOOKBACK, Calibration as Calibrati
 from ._detector import SkellamNullDetector
 from ._diagnostics import held_out as held_out, observed_and_null as observed_and_null
 from ._evidence import EvidenceTransformer
-from ._model import margin as margin
+from ._model import DetectionModel as DetectionModel, margin as margin
 from ._power import detection_power, draws_needed
 from ._results import alarm_table as alarm_table
 

@@ -84,9 +84,8 @@ class Calibration:
         peaks = np.fmax.reduce(looks, axis=1, initial=0)
         return cls(np.sort(final[scored]), np.sort(peaks), span, _censoring_factor(looks, peaks), lookback)
 
-    def log_p(self, score: Score, draws: Draws) -> Floats:
+    def log_p(self, scores: Floats) -> Floats:
         """Return each patient's log p-value in one test of their whole series, or NaN if the draws are too few."""
-        scores = score(draws)
         return np.where(np.isnan(scores), np.nan, conformal_log_p(self.final_scores, scores))
 
     def score_needed(self, alpha: float) -> float:

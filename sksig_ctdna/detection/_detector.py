@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 
 from .._core.estimator import all_or_nothing
 from .._core.parameters import check_choice, check_flags, check_integer, check_number, check_probability, make_rng
-from .._core.types import Floats, Seed
+from .._core.types import Array, Floats, Seed
 from ..cohort import Classes, Cohort, SeriesClassifier, read_labels_of
 from ..stats import CORRECTIONS, adjust
 from ._fitting import Settings, fit_model
@@ -142,8 +142,11 @@ class SkellamNullDetector(SeriesClassifier):
             self._classes, malignant = read_labels_of(cohort, y, self.pos_label)
             benign = ~malignant
         self.model_ = fit_model(settings, self._checked(cohort).draws, benign)
-        self.classes_ = self._classes.labels
         return self
+
+    @property
+    def classes_(self) -> Array:
+        return self._classes.labels
 
     @property
     def coefficients_(self) -> list[str]:

@@ -29,7 +29,11 @@ class CalibratedTest:
         """Return a log p-value for each patient or, in monitoring, for each row. It is NaN where there is no test."""
         score, own = self.test.best_score if best_case else self.test.score, draws.select(self.markers)
         if not monitored:
-            return self.calibration.log_p(score, own)
+            if best_case or isinstance(self.test, LevelTest):
+                return self.calibration.log_p(score(own))
+            # Calibration may undo a cautious correction, but a call needs some test to be significant by itself.
+            scores, least = self.test.evidence(own)
+            return np.maximum(self.calibration.log_p(scores), least)
         log_p = np.full(len(draws.times), np.nan)
         measured = slice(None) if own is draws else ~np.isnan(draws.values[:, self.markers]).all(axis=1)
         log_p[measured] = self.calibration.monitored_log_p(score, own)

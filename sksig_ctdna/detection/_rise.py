@@ -47,11 +47,15 @@ class RiseTest:
 
     def score(self, draws: Draws) -> Floats:
         """Return minus the log of the smallest corrected p-value, over the coefficients and the windows."""
+        return self.evidence(draws)[0]
+
+    def evidence(self, draws: Draws) -> tuple[Floats, Floats]:
+        """Return `score`, and the log of the smallest p-value before correction."""
         return self._combine(self._one_sided(self.null.log_p), draws)
 
     def best_score(self, draws: Draws) -> Floats:
         """Return the highest score that any values at these visits could give."""
-        return self._combine(self.null.least_log_p, draws)
+        return self._combine(self.null.least_log_p, draws)[0]
 
     def detectable_levels(self, draws: Draws, score: float) -> tuple[Floats, Floats]:
         """Return the mean level before the last draw, and a last level that would reach a score four times in five.
@@ -83,15 +87,16 @@ class RiseTest:
 
         return measure
 
-    def _combine(self, measure: Measure, draws: Draws) -> Floats:
-        scores = np.empty(len(draws))
+    def _combine(self, measure: Measure, draws: Draws) -> tuple[Floats, Floats]:
+        scores = np.empty((2, len(draws)))
         for patients, batch in draws.batches(BATCH):
             whole = self._collect(measure, batch, np.nan)
             recent = [_measured(measure, _RECENT, latest(batch, n_draws), np.nan) for n_draws in self.windows]
             log_p = np.hstack([whole, *recent])
             combined = -smallest_adjusted(np.fmin(log_p, 0), self.correction)
-            scores[patients] = np.where(np.isnan(log_p).all(axis=1), np.nan, combined)
-        return scores
+            least = np.fmin.reduce(log_p, axis=1)
+            scores[:, patients] = np.where(np.isnan(least), np.nan, combined), least
+        return scores[0], scores[1]
 
     def _collect(self, measure: Measure, draws: Draws, otherwise: float = 0.0) -> Floats:
         result = np.empty((len(draws), len(self.words)))

@@ -5,7 +5,7 @@ from ._compare import Comparison, compare
 from ._folds import make_folds as make_folds
 from ._intervals import format_interval as format_interval
 from ._splitter import EventStratifiedKFold
-from ._surveillance import *  # noqa: F403
+from ._surveillance import cross_validated_alarms, summarise_alarms, surveillance_table
 from .baselines import (
     AnyPositiveRule,
     CauseSpecificModel,
@@ -51,7 +51,7 @@ __all__ = [
     "compare",
     "concordance",
     "concordance_scorer",
-    "cross_validated_alarms",  # noqa: F405
+    "cross_validated_alarms",
     "detection_baselines",
     "final_step",
     "integrated_brier_score",
@@ -61,8 +61,8 @@ __all__ = [
     "risk_baselines",
     "sensitivity_at_specificity",
     "sensitivity_scorer",
-    "summarise_alarms",  # noqa: F405
-    "surveillance_table",  # noqa: F405
+    "summarise_alarms",
+    "surveillance_table",
     "time_dependent_auc_scorer",
     "validate",
 ]

@@ -14,11 +14,8 @@ from .._core.parameters import check_probability
 from .._core.types import Bools, Floats, Ints, Seed
 from ..cohort import as_pandas, before_event, index_of, read_outcome, show_some
 from ._splitter import EventStratifiedKFold
-from .baselines import EmpiricalBayesRule, ThresholdRule
-from .baselines._rules import AnyPositiveRule
+from .baselines import AnyPositiveRule, EmpiricalBayesRule, ThresholdRule
 from .metrics import final_step, own_setting
-
-__all__ = ["AnyPositiveRule", "cross_validated_alarms", "summarise_alarms", "surveillance_table"]
 
 
 def surveillance_table(
