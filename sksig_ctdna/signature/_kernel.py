@@ -23,6 +23,8 @@ def run_program(
     program: Program, draws: Draws, *, basepoint: bool = False, scale_time: bool = True, n_threads: int = 1
 ) -> Floats:
     """Return patients × features, for draws that `without_gaps` has completed."""
+    if program.n_channels > len(draws.markers) + 1:  # the kernel cannot check the bounds of its vectors
+        raise ValueError(f"A word reads {program.n_channels - 1} markers, but there are {len(draws.markers)}.")
     features, order = np.empty((len(draws), len(program.outputs))), like_lengths_together(draws.lengths)
 
     def run(patients: Ints) -> None:
