@@ -1,18 +1,19 @@
-"""The README, the manual, the examples and the worked study all run."""
+"""The README, the manual, the tutorial and the examples all run."""
 
 import os
 import re
 import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
-from sksig_ctdna.__main__ import main
+from sksig_ctdna.cli import main
 
 ROOT = Path(__file__).parent.parent
+WITH_COMMANDS = ["tutorial.md"]
 PAGES = [
     page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```python" in page.read_text("utf-8")
 ]
@@ -22,7 +23,12 @@ PAGES = [
 def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)), namespace)
+    for language, block in re.findall(r"```(python|bash)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+        if language == "python":
+            exec(block, namespace)
+        elif page.name in WITH_COMMANDS:
+            for command in block.replace("\\\n", "").splitlines():
+                main(shlex.split(command.removeprefix("sksig_ctdna")))
     assert "sg" in namespace
 
 
@@ -40,14 +46,6 @@ def test_examples(name, printed, figure, tmp_path, monkeypatch, capsys):
     runpy.run_path(str(ROOT / "docs" / "examples" / f"{name}.py"))
     assert printed in capsys.readouterr().out
     assert (tmp_path / figure).exists()
-
-
-def test_the_worked_study(tmp_path, capsys):
-    main(["--out", str(tmp_path / "study")])
-    printed = capsys.readouterr().out
-    assert all(part in printed for part in ("malignant", "Adjusted p", "cross-validated concordance"))
-    assert len(list(tmp_path.glob("study/*.png"))) == 6
-    assert pd.read_csv(tmp_path / "study" / "risk_comparison.csv")["score"].min() > 0.65
 
 
 def test_it_runs_where_nothing_can_be_written():

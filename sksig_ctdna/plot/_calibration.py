@@ -1,7 +1,7 @@
 """Observed against predicted risk."""
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FuncFormatter
 
 from ._display import BLUE, GREY
 from ._validation import ValidationDisplay
@@ -32,6 +32,6 @@ class CalibrationDisplay(ValidationDisplay):
         ax.plot(table["predicted"], table["observed"], "o-", color=BLUE, ms=4, clip_on=False, label=self._model_label)
         ax.set(xlabel=f"Predicted risk {self._within}", ylabel="Observed risk", xlim=(0, top), ylim=(0, top))
         for axis in (ax.xaxis, ax.yaxis):
-            axis.set_major_formatter(PercentFormatter(1))
+            axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
         ax.legend(frameon=False, fontsize="small", loc="lower right")
         self._title(ax, "observed / expected", "calibration slope")

@@ -29,6 +29,17 @@ def test_the_shaded_area_is_the_levy_area(options):
     assert positive - negative == pytest.approx(display.area)
 
 
+def test_axes_have_their_units():
+    table = draw_table(40)
+    X = sg.to_trajectories(
+        table, patient=table.columns[0], time="day", values="count", unit="hGE/mL", time_unit="weeks"
+    )
+    lines = sg.plot.TrajectoryDisplay.from_estimator(sg.SkellamNullDetector().fit(X), X).ax_
+    area = sg.plot.LevyAreaDisplay.from_estimator(sg.LevyAreaTransformer(scale_time=False).fit(X), X, patient=3).ax_
+    assert (lines.get_xlabel(), area.get_xlabel()) == ("Time (days)", "Time since first draw (days)")
+    assert lines.get_ylabel() == area.get_ylabel() == "count (hGE/mL)"
+
+
 def test_users_labels_stay_text():
     table, (patients, y) = draw_table(40).rename(columns={"count": ODD}), risk_cohort(40)
     X, labels = trajectories(table, ODD), np.arange(40) % 2
@@ -39,6 +50,7 @@ def test_users_labels_stay_text():
         sg.plot.LevyAreaDisplay.from_estimator(sg.LevyAreaTransformer().fit(X), X, patient=3),
         sg.plot.NullFitDisplay.from_estimator(sg.SkellamNullDetector().fit(both), both),
         sg.plot.ComparisonDisplay.from_comparison(comparison),
+        sg.plot.SwimmerDisplay.from_alarms(X, sg.to_outcome(labels, np.full(40, 2000)), event_name=ODD),
         incidence := sg.plot.CumulativeIncidenceDisplay.from_groups(y, patients["sex"].replace("f", ODD)),
     ]
     assert all(ODD in drawn_text(display) for display in displays)

@@ -1,0 +1,22 @@
+"""Figures as the bytes of their files."""
+
+from collections.abc import Callable
+from io import BytesIO
+from typing import Any
+
+# Journals ask for TrueType fonts in a PDF, and for 300 dots an inch.
+_STYLE: dict[Any, Any] = {"pdf.fonttype": 42, "savefig.dpi": 300}
+
+
+def render(draw: Callable[[], Any], *formats: str) -> dict[str, bytes]:
+    """Draw a Display, and return it in each format."""
+    import matplotlib.pyplot as plt
+
+    files = {suffix: BytesIO() for suffix in formats}
+    with plt.style.context(["default", _STYLE]):
+        figure = draw().figure_
+        for suffix, file in files.items():
+            figure.savefig(file, format=suffix)
+            figure.set_layout_engine("none")  # it has been laid out
+    plt.close(figure)
+    return {suffix: file.getvalue() for suffix, file in files.items()}

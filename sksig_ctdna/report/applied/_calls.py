@@ -1,0 +1,92 @@
+"""A detector's calls, with the draws of each flagged patient."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...cohort import Trajectory, as_trajectories
+from ...evaluation import final_step
+from ...plot import TrajectoryDisplay, levels_of
+from .._document import PatientCard, Section, Table
+from .._methods import detector_methods
+from .._words import UNKNOWN, count, moment, number, pvalue, with_units
+from ._application import Application, listing
+
+# A figure takes about a tenth of a second. Later patients have their table alone.
+_MOST_DRAWN = 50
+_LEADING = ["call", "reason", "p_adjusted", "alarm_time", "alarm_draw", "alarm_reason", "n_draws"]
+
+
+def calls_section(application: Application) -> Section:
+    """Test each patient at their last draw, and monitor them at every draw."""
+    detector, X = final_step(application.model, application.X)
+    series, alarms = as_trajectories(X), detector.monitor(X).rename(columns={"reason": "alarm_reason"})
+    calls = detector.test(X).join(alarms[["alarm_time", "alarm_draw", "alarm_reason"]])
+    calls = calls[[*_LEADING, *calls.columns.drop(_LEADING)]]
+    malignant, alarmed = calls["call"] == "malignant", calls["alarm_draw"].notna()
+    flagged, rest = listing(calls[malignant | alarmed].sort_values("p_adjusted", kind="stable"), "calls.csv")
+    findings = [
+        f"At their last draw, {malignant.sum():,} of {count(len(calls), 'patient')} had the call “malignant”, "
+        f"{np.sum(calls['call'] == 'not flagged'):,} “not flagged” and {np.sum(calls['call'] == 'untestable'):,} "
+        "“untestable” (too few draws).",
+        f"Monitoring at every draw raised an alarm in {count(alarmed.sum(), 'patient')}, "
+        f"{np.sum(alarmed & ~malignant):,} of them no longer flagged at the last draw.",
+        f"Each of the two checks is set to flag up to {100 * detector.alpha:g}% of disease-free patients by chance.",
+        "A flag is no diagnosis, and “not flagged” does not rule out disease.",
+    ]
+    blocks: list[str | Table | PatientCard] = []
+    if len(flagged):
+        caption = f"The flagged patients, with the strongest evidence at the last draw first.{rest}"
+        blocks.append(Table(caption, _overview(flagged, series.array.draws.time_unit), n_labels=5))
+        blocks += [_card(series.loc[flagged.index[k]], flagged.iloc[[k]], k < _MOST_DRAWN) for k in range(len(flagged))]
+    methods = f"{detector_methods(detector)} The call is a single test of the whole series, at the same rate."
+    return Section("Calls", findings, blocks=blocks, methods=methods, files={"calls.csv": calls})
+
+
+def _when(time: Any, unit: str | None) -> str:
+    if pd.isna(time):
+        return UNKNOWN
+    return str(time).removesuffix(" 00:00:00") if isinstance(time, pd.Timestamp) else moment(time, unit)
+
+
+def _overview(flagged: pd.DataFrame, unit: str | None) -> pd.DataFrame:
+    cells = {
+        "Patient": flagged.index,
+        "Call at last draw": flagged["call"],
+        "Reason": flagged["reason"],
+        "First alarm": [_when(time, unit) for time in flagged["alarm_time"]],
+        "Reason for alarm": flagged["alarm_reason"],
+        "Adjusted p": flagged["p_adjusted"].map(pvalue),
+    }
+    return pd.DataFrame(cells)
+
+
+def _card(trajectory: Trajectory, result: pd.DataFrame, is_drawn: bool) -> PatientCard:
+    row, draws, levels = result.iloc[0], trajectory.draws, trajectory.to_frame()
+    alarm = None if pd.isna(row["alarm_draw"]) else int(row["alarm_draw"]) - 1
+    facts = [f"Call at the last draw: {row['call']}{f' ({reason})' if (reason := row['reason']) else ''}."]
+    if alarm is None:
+        facts.append("No alarm in monitoring, which asks for more evidence because it looks at every draw.")
+    else:
+        facts.append(f"First alarm: {_when(row['alarm_time'], draws.time_unit)} ({row['alarm_reason']}).")
+    columns = [("Draw", [_when(time, draws.time_unit) for time in levels.index])]
+    for place, name in enumerate(with_units(draws.markers, draws.units)):
+        cells = [number(level, 4) for level in draws.levels[:, place]]
+        if draws.has_exposure:
+            counts = zip(cells, draws.values[:, place], draws.exposure_or_ones[:, place], strict=True)
+            cells = [cell if np.isnan(n) else f"{cell} ({number(n)} in {number(total)})" for cell, n, total in counts]
+        columns.append((name, cells))
+    columns.append(("", ["alarm" * (place == alarm) for place in range(len(levels))]))
+    table = pd.concat([pd.Series(cells, name=name) for name, cells in columns], axis=1)
+    reason = row["reason"] or row["alarm_reason"]
+    place = max(range(len(draws.markers)), key=lambda k: reason.endswith(draws.markers[k]) * len(draws.markers[k]))
+    draw = partial(_figure, levels_of(trajectory, place), result) if is_drawn else None
+    return PatientCard(str(result.index[0]), facts, table, alarm, draw)
+
+
+def _figure(levels: pd.Series, result: pd.DataFrame) -> TrajectoryDisplay:
+    import matplotlib.pyplot as plt
+
+    return TrajectoryDisplay([levels], result).plot(plt.subplots(figsize=(4.6, 2.5), layout="constrained")[1])
