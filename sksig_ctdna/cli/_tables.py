@@ -1,5 +1,6 @@
 """From the two files to trajectories and the columns of each patient, with a count of who is left out."""
 
+import re
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
@@ -33,7 +34,7 @@ class Tables:
             raise ValueError(
                 f"No id matches: {options.draws} has {show_some(drawn)}; {options.patients} has {show_some(listed)}."
             )
-        self.ids = drawn.union(listed).sort_values().rename(options.patient)
+        self.ids = _in_natural_order(drawn.union(listed)).rename(options.patient)
         self._n_patients, self._left_out = len(self.ids), dict[str, int]()
         self.keep(self.ids.intersection(drawn), f"with no row in {options.draws.name}")
         self.keep(self.ids.intersection(listed), f"with no row in {self._patients.path.name}")
@@ -113,3 +114,8 @@ class Tables:
             "Any draws of a patient at one time were pooled.": True,
         }
         return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
+def _in_natural_order(ids: pd.Index) -> pd.Index:
+    """Sort ids so that "P2" comes before "P10"."""
+    return pd.Index(sorted(ids, key=lambda name: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name)))

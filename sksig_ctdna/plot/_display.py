@@ -6,6 +6,7 @@ from typing import Any, Self
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from .._core.types import Floats
 from ..cohort import Draws, show_some
@@ -23,8 +24,8 @@ BLUE, ORANGE, RED, GREEN, PURPLE, SKY, GREY = (
 SERIES = (BLUE, ORANGE, RED, GREEN, PURPLE, SKY, GREY)
 #: Used with the colours, so that a figure survives printing in grey.
 DASHES = ("-", "--", "-.", ":")
-# Over a narrower range a log scale could have just one labelled tick.
-_WIDE_RANGE = 100
+# Levels that span a decade go on a log scale. Under two decades it needs labels between the powers of ten.
+_WIDE_RANGE, _TWO_DECADES = 10, 100
 
 
 class Display(ABC):
@@ -74,6 +75,9 @@ def scale_levels(ax: Axes, levels: Floats) -> None:
     if len(positive) and positive.max() > _WIDE_RANGE * positive.min():
         if len(positive) == len(levels):
             ax.set_yscale("log")
+            if positive.max() < _TWO_DECADES * positive.min():
+                ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            ax.yaxis.set_minor_formatter(NullFormatter())
         else:
             ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(positive.min())))
             ax.autoscale_view()

@@ -78,9 +78,8 @@ class TrajectoryDisplay(Display):
             if call in calls
         ]
         keys.append(Line2D([], [], color="k", marker="^", linestyle="", label="first alarm in monitoring"))
-        ax.legend(
-            handles=keys, frameon=False, fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2
-        )
+        below_the_label: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.2}
+        ax.legend(handles=keys, frameon=False, fontsize="small", ncols=2, **below_the_label)
         ax.set(xlabel=plain(self.levels[0].index.name), ylabel=plain(self.levels[0].name))
         if isinstance(self.levels[0].index, pd.DatetimeIndex):
             ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))  # type: ignore[no-untyped-call]

@@ -70,9 +70,8 @@ def test_the_outcome_as_words_months_or_dates(run, pbc_files):
     by_words = "--event words --censored alive --causes dead transplant --duration months --duration-unit months"
     run(f"study {COLUMNS} {by_words} --out words")
     visits.assign(day=start + pd.to_timedelta(visits["day"], "D")).to_csv("visits.csv", index=False)
-    run(
-        f"study {COLUMNS} --origin entry --event-dates died grafted --last-contact seen --time-format %d/%m/%Y --out dates"
-    )
+    by_dates = "--origin entry --event-dates died grafted --last-contact seen --time-format %d/%m/%Y"
+    run(f"study {COLUMNS} {by_dates} --out dates")
     for folder in ("words", "dates"):
         np.testing.assert_allclose(table("surveillance", folder), table("surveillance", "codes"))
 

@@ -1,12 +1,14 @@
 """A detector's calls, with the draws of each flagged patient."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...cohort import Trajectory, as_trajectories
+from ...cohort import Trajectory, as_trajectories, to_series
+from ...detection import SkellamNullDetector
 from ...evaluation import final_step
 from ...plot import TrajectoryDisplay, levels_of
 from .._document import PatientCard, Section, Table
@@ -22,27 +24,36 @@ _LEADING = ["call", "reason", "p_adjusted", "alarm_time", "alarm_draw", "alarm_r
 def calls_section(application: Application) -> Section:
     """Test each patient at their last draw, and monitor them at every draw."""
     detector, X = final_step(application.model, application.X)
-    series, alarms = as_trajectories(X), detector.monitor(X).rename(columns={"reason": "alarm_reason"})
+    series, alarms = _labelled(X, detector), detector.monitor(X).rename(columns={"reason": "alarm_reason"})
     calls = detector.test(X).join(alarms[["alarm_time", "alarm_draw", "alarm_reason"]])
     calls = calls[[*_LEADING, *calls.columns.drop(_LEADING)]]
     malignant, alarmed = calls["call"] == "malignant", calls["alarm_draw"].notna()
     flagged, rest = listing(calls[malignant | alarmed].sort_values("p_adjusted", kind="stable"), "calls.csv")
+    usual = "patients like its event-free ones" if detector.model_.labelled else "patients with a steady level"
     findings = [
         f"At their last draw, {malignant.sum():,} of {count(len(calls), 'patient')} had the call “malignant”, "
         f"{np.sum(calls['call'] == 'not flagged'):,} “not flagged” and {np.sum(calls['call'] == 'untestable'):,} "
         "“untestable” (too few draws).",
         f"Monitoring at every draw raised an alarm in {count(alarmed.sum(), 'patient')}, "
         f"{np.sum(alarmed & ~malignant):,} of them no longer flagged at the last draw.",
-        f"Each of the two checks is set to flag up to {100 * detector.alpha:g}% of disease-free patients by chance.",
+        f"In each of the two checks, the detector is set to flag up to {100 * detector.alpha:g}% of {usual} by chance.",
         "A flag is no diagnosis, and “not flagged” does not rule out disease.",
     ]
     blocks: list[str | Table | PatientCard] = []
     if len(flagged):
-        caption = f"The flagged patients, with the strongest evidence at the last draw first.{rest}"
+        caption = f"The flagged patients, with the strongest evidence first. ▲ marks a first alarm below.{rest}"
         blocks.append(Table(caption, _overview(flagged, series.array.draws.time_unit), n_labels=5))
         blocks += [_card(series.loc[flagged.index[k]], flagged.iloc[[k]], k < _MOST_DRAWN) for k in range(len(flagged))]
     methods = f"{detector_methods(detector)} The call is a single test of the whole series, at the same rate."
     return Section("Calls", findings, blocks=blocks, methods=methods, files={"calls.csv": calls})
+
+
+def _labelled(X: Any, detector: SkellamNullDetector) -> pd.Series:
+    """Return the trajectories with the units that the detector takes them to be in."""
+    series, known = as_trajectories(X), detector.training_data_
+    draws = series.array.draws
+    units = tuple(given or fitted for given, fitted in zip(draws.units, known.units, strict=True))
+    return to_series(replace(draws, units=units, time_unit=draws.time_unit or known.time_unit), series.index, None)
 
 
 def _when(time: Any, unit: str | None) -> str:
@@ -89,4 +100,7 @@ def _card(trajectory: Trajectory, result: pd.DataFrame, is_drawn: bool) -> Patie
 def _figure(levels: pd.Series, result: pd.DataFrame) -> TrajectoryDisplay:
     import matplotlib.pyplot as plt
 
-    return TrajectoryDisplay([levels], result).plot(plt.subplots(figsize=(4.6, 2.5), layout="constrained")[1])
+    ax = plt.subplots(figsize=(4.6, 2.3), layout="constrained")[1]
+    display = TrajectoryDisplay([levels], result).plot(ax)
+    ax.legend(handles=[]).set_visible(False)  # the words beside it say the same
+    return display
