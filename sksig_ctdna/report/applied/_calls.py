@@ -29,14 +29,14 @@ def calls_section(application: Application) -> Section:
     calls = calls[[*_LEADING, *calls.columns.drop(_LEADING)]]
     malignant, alarmed = calls["call"] == "malignant", calls["alarm_draw"].notna()
     flagged, rest = listing(calls[malignant | alarmed].sort_values("p_adjusted", kind="stable"), "calls.csv")
-    usual = "patients like its event-free ones" if detector.model_.labelled else "patients with a steady level"
+    usual = "event-free patients" if detector.model_.labelled else "patients with a steady level"
     findings = [
         f"At their last draw, {malignant.sum():,} of {count(len(calls), 'patient')} had the call “malignant”, "
         f"{np.sum(calls['call'] == 'not flagged'):,} “not flagged” and {np.sum(calls['call'] == 'untestable'):,} "
         "“untestable” (too few draws).",
         f"Monitoring at every draw raised an alarm in {count(alarmed.sum(), 'patient')}, "
         f"{np.sum(alarmed & ~malignant):,} of them no longer flagged at the last draw.",
-        f"In each of the two checks, the detector is set to flag up to {100 * detector.alpha:g}% of {usual} by chance.",
+        f"Each of the two checks is set to flag up to {100 * detector.alpha:g}% of {usual} by chance.",
         "A flag is no diagnosis, and “not flagged” does not rule out disease.",
     ]
     blocks: list[str | Table | PatientCard] = []
