@@ -46,7 +46,7 @@ class Tables:
 
     def keep(self, ids: pd.Index, reason: str) -> None:
         """Leave out all other patients, with a warning that names them."""
-        if len(lost := self.ids.difference(ids)) == len(self.ids):
+        if len(lost := self.ids.difference(ids, sort=False)) == len(self.ids):
             raise ValueError(f"No patient is left: there are {len(lost):,} {reason}.")
         if len(lost):
             self._left_out[reason] = len(lost)

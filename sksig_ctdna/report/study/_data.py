@@ -26,6 +26,8 @@ def data_section(study: Study, title: str, flow: Flow, preparation: str = "") ->
         f"Follow-up ended in {study.event_name} for {n_events:,} of them, {competing}and with no event for "
         f"{n_censored:,}.",
     ]
+    if draws.time_unit is None:
+        findings.append("The unit of time was not declared, so times are in the files' own.")
     outcomes = {study.event_name: n_events, "competing event": n_competing, "censored": n_censored}
     rows = [
         *((f"Outcome: {name}", _share(patients, n)) for name, patients in outcomes.items()),

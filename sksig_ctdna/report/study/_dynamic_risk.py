@@ -11,13 +11,13 @@ from ... import plot
 from ..._core.types import Bools
 from ...cohort import is_after
 from ...dynamic import DynamicRiskModel
-from ...evaluation import LastValueRiskModel, compare, time_dependent_auc_scorer, validate
+from ...evaluation import LastValueRiskModel, compare, time_dependent_auc_scorer
 from .._document import Figure, Flow, Section, Table
 from .._methods import dynamic_risk_methods
-from .._words import decimal, interval, percent, span
+from .._words import decimal, percent, span
 from ._comparison import comparison_blocks, comparison_finding, comparison_methods
 from ._study import Study
-from ._validation import LEGEND, validation_cells, validation_methods
+from ._validation import LEGEND, cross_validated, discrimination, validation_cells, validation_methods
 
 _MODEL, _BASELINE = "dynamic model", "last value"
 
@@ -30,7 +30,7 @@ def dynamic_risk_section(study: Study, title: str) -> Section:
     baseline = LastValueRiskModel(horizon, event_of_interest=cause)
     models = {_MODEL: DynamicRiskModel(horizon, event_of_interest=cause), _BASELINE: baseline}
     model = clone(models[_MODEL]).fit(X, y)
-    validations = {name: validate(each, X, y, **study.cross_validation) for name, each in models.items()}
+    validations = {name: cross_validated(study, each, X, y) for name, each in models.items()}
     study.progress(f"{title}: comparing with the last value")
     options = {"scoring": {"AUC": time_dependent_auc_scorer()}, "n_repeats": study.repeats, **study.cross_validation}
     comparison = compare(models, X, y, reference=_BASELINE, **options)
@@ -38,7 +38,7 @@ def dynamic_risk_section(study: Study, title: str) -> Section:
     own, within = validations[_MODEL], f"{event_name} within {span(horizon, study.draws.time_unit)}"
     summary = own.summary
     findings = [
-        f"For {within} of a draw, the cross-validated AUC was {interval(summary.loc['AUC'], name='95% CI')}.",
+        f"For {within} of a draw, the cross-validated {discrimination(own)}.",
         f"The model expected a risk of {percent(summary.loc['expected risk', 'estimate'])} on average, and "
         f"{percent(summary.loc['observed risk', 'estimate'])} was observed; the calibration slope was "
         f"{decimal(summary.loc['calibration slope', 'estimate'])}.",

@@ -10,7 +10,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from ...cohort import is_after, landmark
-from ...evaluation import CauseSpecificModel, compare, concordance_scorer, validate
+from ...evaluation import CauseSpecificModel, compare, concordance_scorer
 from ...patterns import PatternRiskGrouper
 from ...plot import CumulativeIncidenceDisplay
 from ...signature import LogSignatureTransformer
@@ -20,7 +20,7 @@ from .._methods import grouper_methods
 from .._words import count, interval, listed, moment, percent, span
 from ._comparison import comparison_blocks, comparison_finding, comparison_methods
 from ._study import Study
-from ._validation import LEGEND, validation_cells, validation_methods
+from ._validation import LEGEND, cross_validated, discrimination, validation_cells, validation_methods
 
 _MODEL = "scorecard"
 # The default landmark is early, to keep patients at risk, but waits for nearly everyone's first result.
@@ -65,7 +65,7 @@ def scorecard_section(study: Study, title: str) -> Section:
         return Section(title, [finding], flow, methods=methods, files=files)
 
     study.progress(f"{title}: repeating the search in {study.folds} folds")
-    validation = validate(model, X, y, horizon=grouper.horizon_, **study.cross_validation)
+    validation = cross_validated(study, model, X, y, grouper.horizon_)
     study.progress(f"{title}: comparing with Cox models")
     cox = partial(CauseSpecificModel, event_of_interest=study.event_of_interest)
     baseline = f"Cox in {grouper.n_groups} groups"
@@ -80,7 +80,7 @@ def scorecard_section(study: Study, title: str) -> Section:
         f"{grouper.n_groups_} groups.",
         f"The incidence of {within} from then was {percent(risks.iloc[0])} in the lowest and "
         f"{percent(risks.iloc[-1])} in the highest, which is optimistic because these patients defined the groups.",
-        f"With the search repeated in each fold, the AUC was {interval(validation.summary.loc['AUC'], name='95% CI')}.",
+        f"With the search repeated in each fold, the {discrimination(validation)}.",
         comparison_finding(comparison, _MODEL, f"a Cox model cut into {grouper.n_groups} groups"),
     ]
     blocks: list[str | Table | Figure] = [

@@ -80,6 +80,8 @@ def _findings(table: pd.DataFrame, event_name: str, unit: str, alpha: float) -> 
         f"It raised a false alarm in {own['false_alarms']:,.0f} of {own['event_free']:,.0f} patients without the event "
         f"({percent(1 - own['specificity'])}; the rate was set at {100 * alpha:g}%).",
     ]
+    if own["event_free"] * alpha < 1:
+        findings.append("So few patients without the event can neither set nor confirm that rate.")
     for kind in ("level threshold", "empirical Bayes", "any positive draw"):
         rows = rules[rules.index.str.startswith(kind)]
         best = (rows["sensitivity"] + rows["specificity"]).idxmax()

@@ -1,8 +1,10 @@
 """A validation, as a table and its files."""
 
+from typing import Any
+
 import pandas as pd
 
-from ...evaluation import Validation
+from ...evaluation import Validation, validate
 from .._words import decimal, interval, percent
 from ._study import Study
 
@@ -11,6 +13,24 @@ LEGEND = (
     "with 95% confidence intervals. An AUC of 0.5 is chance. Brier skill is the share of error removed, against one "
     "risk for everyone. Observed / expected and the slope are ideally 1."
 )
+
+
+def cross_validated(study: Study, model: Any, X: Any, y: Any, horizon: float | None = None) -> Validation:
+    """Validate a model that could be fitted to everyone. A refusal then counts the patients of one fold."""
+    try:
+        return validate(model, X, y, horizon=horizon, **study.cross_validation)
+    except ValueError as refusal:
+        raise ValueError(
+            f"The model could be fitted, but not cross-validated in {study.folds} folds. {refusal}"
+        ) from None
+
+
+def discrimination(validation: Validation) -> str:
+    """Give the AUC, and say if chance could explain it."""
+    auc = validation.summary.loc["AUC"]
+    return (
+        f"AUC was {interval(auc, name='95% CI')}{'' if auc['lower'] > 0.5 else ', which is not clearly above chance'}"
+    )
 
 
 def validation_cells(validations: dict[str, Validation]) -> pd.DataFrame:
