@@ -19,12 +19,12 @@ def execute(options: Namespace, run: Run) -> None:
     if not options.model.is_file():
         raise ValueError(f"There is no file {options.model}.")
     model = load(options.model)
-    facts, inputs, notes = describe(model), ModelInputs.of(model), dict[str, Any]()
+    facts, inputs = describe(model), ModelInputs.of(model)
     run.progress("Reading and checking the files")
     tables, series, preparation = Tables(options), {}, ""
     if inputs.series:
         draws = _read_draws(tables, options, facts)
-        draws, window = _in_window(tables, draws, options, facts, notes)
+        draws, window = _in_window(tables, draws, options, facts["kind"])
         ids = tables.ids
         for label, markers in inputs.series.items():
             chosen = draws.select([draws.markers.index(marker) for marker in markers])
@@ -39,8 +39,9 @@ def execute(options: Namespace, run: Run) -> None:
     X = X if inputs.is_frame else X.iloc[:, 0]
 
     run.progress(f"Applying {options.model} to {count(len(X), 'patient')}")
-    event_name = options.event_name or notes.get("event")
-    run.add(applied_section(Application(model, X, tables.flow, preparation, event_name)))
+    section = applied_section(Application(model, X, tables.flow, preparation, options.event_name))
+    run.progress("Writing the results")
+    run.add(section)
     run.finish(f"Results of {options.model.name} for {options.draws.name}")
 
 
@@ -62,17 +63,12 @@ def _read_draws(tables: Tables, options: Namespace, facts: dict[str, Any]) -> Dr
     return draws
 
 
-def _in_window(
-    tables: Tables, draws: Draws, options: Namespace, facts: dict[str, Any], notes: dict[str, Any]
-) -> tuple[Draws, str]:
+def _in_window(tables: Tables, draws: Draws, options: Namespace, kind: str) -> tuple[Draws, str]:
     """Keep the draws that the model was made for, and say which those are."""
-    start, landmark = (
-        notes.get(name) if getattr(options, name) is None else tables.on_the_clock(getattr(options, name))
-        for name in ("start", "landmark")
-    )
-    if landmark is None and facts["kind"] == "PatternRiskGrouper":
+    start, landmark = tables.on_the_clock(options.start), tables.on_the_clock(options.landmark)
+    if landmark is None and kind == "PatternRiskGrouper":
         raise ValueError("A scorecard holds at the time for which it was made. Give that time in --landmark.")
-    if start is None and facts["kind"] == "SkellamNullDetector" and not draws.is_calendar and draws.times.min() < 0:
+    if start is None and kind == "SkellamNullDetector" and not draws.is_calendar and draws.times.min() < 0:
         raise ValueError(
             "Some draws come before time zero, and the model does not say whether it was made for those. Pass "
             "--start 0 to ignore them, or an earlier time to keep them."

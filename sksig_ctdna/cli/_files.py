@@ -5,6 +5,7 @@ from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -14,7 +15,7 @@ from ._parser import FILE_OPTIONS
 _EXCEL = (".xlsx", ".xlsm", ".xls", ".ods")
 #: As R, Python, Excel, SQL and SAS write a missing value. "None" can be a treatment, and any of them an id.
 _MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "<NA>", "#N/A", "NULL", "null", ".")
-_WITH_MARK = r"^\s*([+-]?\d*){}(\d+(?:[eE][+-]?\d+)?)\s*$"
+_DECIMAL_NUMBER = r"\s*[+-]?\d*{}\d+(?:[eE][+-]?\d+)?\s*"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,28 +40,34 @@ class File:
         rows = rows.mask(rows == "").dropna(how="all")
         if len(rows) < 2:
             raise ValueError(f"{path} has no rows under a header. Check {prefix}skip-rows and {prefix}sheet.")
-        return cls(path, rows.iloc[1:].set_axis(as_text(rows.iloc[0]).fillna(""), axis=1), saved.decimal, prefix)
+        return cls(path, rows.iloc[1:].set_axis(tidy_text(rows.iloc[0]).fillna(""), axis=1), saved.decimal, prefix)
 
     def __contains__(self, name: str) -> bool:
-        return name.strip() in self.cells.columns
+        return bool(self._named(name).shape[1])
 
     def ids(self, option: str, name: str) -> pd.Series:
         """Return a column as text."""
-        return as_text(self._cells_of(option, name))
+        return tidy_text(self._cells_of(option, name))
 
     def column(self, option: str, name: str) -> pd.Series:
         """Return a column, with its missing values empty and a point for its decimal mark."""
         cells = self._cells_of(option, name)
         if self.decimal == ",":
-            # Beside decimal commas, 1.234 is more likely a thousand times that. Excel's own numbers are not text.
-            if (dotted := cells.replace(_WITH_MARK.format(r"\."), "", regex=True).eq("").to_numpy()).any():
+            # pandas' own `decimal` would also rewrite ids, and take 1.234 for a little over one.
+            text = cells.where(cells.map(type).eq(str), "").astype("string")  # Excel's own numbers have no mark
+            if (dotted := text.str.fullmatch(_DECIMAL_NUMBER.format(r"\.")).to_numpy(bool)).any():
                 advice = f"{self.prefix}decimal is ',', so the point is ambiguous. Remove thousands marks."
                 refuse(dotted, cells, name, lambda row: f"row {cells.index[row] + 1} of {self.path}", advice)
-            cells = cells.replace(_WITH_MARK.format(","), r"\1.\2", regex=True)
+            cells = cells.mask(text.str.fullmatch(_DECIMAL_NUMBER.format(",")), text.str.replace(",", "."))
         return cells.mask(cells.isin(_MISSING))
 
+    def _named(self, name: str) -> pd.DataFrame:
+        """Return the columns with this name or, if there are none, with this name in another case."""
+        header, name = self.cells.columns, normalize("NFC", name.strip())
+        return self.cells.loc[:, header == name if name in header else header.str.casefold() == name.casefold()]
+
     def _cells_of(self, option: str, name: str) -> pd.Series:
-        found = self.cells.loc[:, self.cells.columns == name.strip()]
+        found = self._named(name)
         if found.shape[1] > 1:
             raise ValueError(f"{self.path} has several columns called {name!r} ({option}). Rename all but one.")
         if not found.shape[1]:
@@ -70,6 +77,11 @@ class File:
                 f"If that is not its header, use {self.prefix}skip-rows or {self.prefix}{layout}."
             )
         return found.iloc[:, 0].rename(name)
+
+
+def tidy_text(cells: pd.Series) -> pd.Series:
+    """Return cells as text with no surrounding spaces, and with accents encoded in one way."""
+    return as_text(cells).str.normalize("NFC")
 
 
 def _read_csv(path: Path, saved: Namespace, prefix: str) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..cohort import parse_numbers, read_spans, show_some, to_trajectories
 from ..report import Flow
-from ._files import File
+from ._files import File, tidy_text
 
 
 class Tables:
@@ -58,7 +58,8 @@ class Tables:
         in_draws = name in self._draws and name not in self._patients
         file, owners = (self._draws, self._owners) if in_draws else (self._patients, self._listed)
         values = file.column(option, name).set_axis(owners.to_numpy(object)).dropna()
-        distinct = values[~pd.MultiIndex.from_arrays([values.index, pd.factorize(values)[0]]).duplicated()]
+        spellings = tidy_text(values).str.casefold()
+        distinct = values[spellings.notna() & ~pd.MultiIndex.from_arrays([values.index, spellings]).duplicated()]
         if len(torn := distinct.index[distinct.index.duplicated()]):
             raise ValueError(
                 f"In {file.path}, patient {torn[0]!r} has {show_some(distinct[torn[0]].tolist())} in column {name!r} "
@@ -71,7 +72,7 @@ class Tables:
         table = pd.DataFrame(index=self.ids)
         for name in names:
             numbers, is_text = parse_numbers(column := self.by_patient(option, name))
-            table[name] = column.map(lambda cell: str(cell).strip(), na_action="ignore") if is_text.any() else numbers
+            table[name] = tidy_text(column).to_numpy(object, na_value=None) if is_text.any() else numbers
         return table
 
     def trajectories(self, columns: Sequence[str], markers: Sequence[str]) -> pd.Series:

@@ -41,6 +41,8 @@ WAYS = {
     "tab.txt": (as_csv(sep="\t"), "", ""),
     "quoted.csv": (as_csv(quoting=1, encoding="utf-8-sig"), "", ""),
     "spaces.csv": (lambda path, table: table.rename(columns=" {} ".format).to_csv(path, index=False), "", ""),
+    "capitals.csv": (lambda path, table: table.rename(columns=str.upper).to_csv(path, index=False), "", ""),
+    "mac.csv": (lambda path, table: table.replace("Zoë", "Zoe\u0308").to_csv(path, index=False), "", ""),
     "german.csv": (as_csv(sep=";", decimal=","), "--decimal ,", "--decimal"),
     "windows.csv": (as_csv(encoding="cp1252"), "--encoding cp1252", "--encoding"),
     "unicode.txt": (as_csv(sep="\t", encoding="utf-16"), "--encoding utf-16", "--encoding"),
@@ -76,6 +78,13 @@ def test_study_reads_the_same_cohort(name, run):
     cohort, checks = (pd.read_csv(f"r/{table}.csv").iloc[:, 1].tolist() for table in ("cohort", "data_checks"))
     assert cohort == ["1 (25%)", "0 (0%)", "3 (75%)", "250 (176 to 326)", "2.5 (2 to 3)"]
     assert checks[-1] == "5.19 (4.5 to 40.1)"
+
+
+def test_a_patients_own_columns_may_repeat_loosely_or_stand_once(run):
+    own = {"status": ["dead", " Dead", "", *["alive"] * 7], "end": [400, None, None, *[300] * 7]}
+    DRAWS.assign(**own).to_csv("draws.csv")
+    run("study draws.csv --patient id --time day --values level --event status --duration end --censored alive --out r")
+    assert pd.read_csv("r/cohort.csv").iloc[:4, 1].tolist() == ["1 (25%)", "0 (0%)", "3 (75%)", "300 (300 to 325)"]
 
 
 def test_the_patients_file_can_be_saved_another_way(run, refusal):

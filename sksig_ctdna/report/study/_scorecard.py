@@ -84,7 +84,8 @@ def scorecard_section(study: Study, title: str) -> Section:
         comparison_finding(comparison, _MODEL, f"a Cox model cut into {grouper.n_groups} groups"),
     ]
     blocks: list[str | Table | Figure] = [
-        f"The card is locked in scorecard.json. It is for the draws up to {when}, in patients still event-free then.",
+        f"The card is locked in scorecard.json. It is for patients who are event-free at {when}. Apply it with "
+        f"--landmark {time:.10g}{' (in days)' * bool(study.draws.time_unit)}, which ignores later draws.",
         *card_blocks(grouper, within),
         *(definition for term, definition in _TERMS.items() if any(term in name for name in variables)),
         Figure(

@@ -43,7 +43,7 @@ def surveillance_section(study: Study, title: str) -> Section:
         "detected_above": study.detected_above,
     }
     blocks: list[str | Figure | Table] = [
-        "The detector, fitted to all patients, is locked in detector.json. It is for draws from time zero on.",
+        "The detector, fitted to all patients, is locked in detector.json. Apply it with --start 0.",
         Figure(
             "swimmer",
             f"Each patient's follow-up, with the draws that were monitored and the first alarm of a detector that was "
