@@ -8,7 +8,7 @@ from sklearn.utils import check_array
 from .._core.compilation import kernel
 from .._core.parameters import check_flags, check_number
 from .._core.types import Floats, Ints
-from ..cohort import read_outcome_of
+from ..cohort import as_pandas, read_outcome_of
 from ._risk_table import CENSORED, COMPETING, OF_INTEREST, RiskTable, to_status
 from ._undefined import undefined
 
@@ -37,6 +37,11 @@ def concordance(
     float
         NaN, with a warning, if no pair can be compared.
 
+    References
+    ----------
+    Wolbers, Blanche, Koller, Witteman and Gerds (2014). Concordance for prognostic models with competing risks.
+    Biostatistics 15:526-539.
+
     Examples
     --------
     >>> import sksig_ctdna as sg
@@ -45,7 +50,7 @@ def concordance(
     """
     check_flags(weighted=weighted)
     horizon = np.inf if horizon is None else check_number("horizon", horizon, 0)
-    event, duration = read_outcome_of(risk, y)
+    event, duration = read_outcome_of(risk := as_pandas(risk), y)
     risk = check_array(risk, ensure_2d=False, dtype=np.float64, input_name="risk")
     if risk.ndim != 1:
         raise ValueError(f"risk must hold one number per patient, got shape {risk.shape}.")

@@ -14,7 +14,7 @@ CRR = json.loads((Path(__file__).parent / "data" / "crr.json").read_text())
 @pytest.mark.parametrize("case", CRR, ids=lambda case: case["name"])
 def test_against_crr(case):
     if "time" in case:
-        X, y = pd.DataFrame(case["covariates"]), sg.to_outcome(case["event"], case["time"])
+        X, y = pd.DataFrame(case["covariates"]), sg.to_outcome(case["event"], case["time"], censored=0)
     else:
         visits, patients = sg.datasets.load_pbcseq(as_tables=True)
         first = patients.merge(visits[visits["day"] == 0], on="id")

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import naive
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from cohorts import outcome, tied_outcome
 from scipy import stats
@@ -15,7 +17,10 @@ CMPRSK = json.loads((Path(__file__).parent / "data" / "edge_cases.json").read_te
 
 @pytest.mark.parametrize("case", CMPRSK, ids=lambda case: case["name"])
 def test_gray_against_cmprsk(case):
-    y, options = sg.to_outcome(case["event"], case["time"]), {"event_of_interest": case["cause"], "rho": case["rho"]}
+    y, options = (
+        sg.to_outcome(case["event"], case["time"], censored=0),
+        {"event_of_interest": case["cause"], "rho": case["rho"]},
+    )
     if case["statistic"] is None:
         with pytest.raises(sg.stats.UndefinedTestError, match=r"nobody has|never at risk|no variance|two groups"):
             sg.stats.gray_test(y, case["group"], strata=case["strata"] or None, **options)
@@ -47,3 +52,12 @@ def test_residuals_add_up_to_grays_statistic():
     np.testing.assert_allclose(
         np.sqrt(fast), [sg.stats.gray_test(y, members).statistic ** 0.5 for members in sets], atol=0.1
     )
+
+
+@pytest.mark.parametrize(
+    "form", [np.asarray, pd.Series, pl.Series, lambda g: np.where(g, b"yes", b"no"), lambda g: np.where(g, "a ", "b")]
+)
+def test_a_grouping_in_any_form(form):
+    y, group = tied_outcome(np.random.default_rng(0), 60), np.arange(60) % 3 == 0
+    expected = naive.gray_statistic(y, group.astype(int), np.zeros(60), 0)
+    assert sg.stats.gray_test(y, form(group)).statistic == pytest.approx(expected)
