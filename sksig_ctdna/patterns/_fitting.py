@@ -77,7 +77,7 @@ def fit_groups(
     strongest, card = tests.written_out(best, steps.simplify), Scorecard(tuple(features))
     if steps.combine != "points":
         card = combine(features, strongest[: steps.max_rules], searched.values, steps, settings.n_groups)
-    elif strongest or findings.additive_pvalue <= alpha:
+    elif len(cells.owners) and (bool(strongest) if steps.correction == "split" else tests.rest_on_values(findings)):
         model, n_levels = select_terms(cells, family, findings, searched, alpha, min(sizes))
         most_groups = min(settings.n_groups, n_levels)
         card = cut_into_groups(to_points(model, cells, features), model, most_groups, min(sizes), settings.horizon)

@@ -15,8 +15,9 @@ from ._sample import Sample
 
 # With fewer patients than this on either side, a perfect match could be chance.
 _ENOUGH = 20
-# No marker ranks the times of events this well, while follow-up rounded to whole years does.
-_SAME_RANKS = 0.95
+# No marker ranks the times of events this well, while follow-up rounded to whole years does. With only
+# a few distinct ranks, a marker could.
+_SAME_RANKS, _FEWEST_RANKS = 0.95, 5
 # A copy of the status has few codes, and disagrees with it in at most this share of the rarer side.
 _MOST_CODES, _SLIPS = 10, 0.02
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|mrn|u?subjid|patid)$)|[a-z]I[Dd]$")
@@ -50,7 +51,7 @@ def _is_id(feature: Feature, known: Floats) -> bool:
 def _copies_times(column: Floats, sample: Sample) -> bool:
     cases = (sample.status == OF_INTEREST) & ~np.isnan(column)
     values, times = column[cases], sample.duration[cases]
-    if len(times) < _ENOUGH or not np.ptp(values) or not np.ptp(times):
+    if len(times) < _ENOUGH or min(len(np.unique(values)), len(np.unique(times))) < _FEWEST_RANKS:
         return False
     return bool(abs(np.corrcoef(rankdata([values, times], axis=1))[0, 1]) >= _SAME_RANKS)
 

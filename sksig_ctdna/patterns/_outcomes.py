@@ -92,7 +92,7 @@ class GroupOutcomes:
         longest = int(ends.argmax())
         for group in np.flatnonzero(np.isnan(incidence).any(axis=1)):
             own, guide = (1 - curves[place].evaluate(ends[group]) for place in (group, longest))
-            ratio = np.exp(np.nan_to_num(np.subtract(*self.log_hazard_ratios[[group, longest]]))) * (own < 1)
+            ratio = np.exp(np.nan_to_num(self.log_hazard_ratios[group] - self.log_hazard_ratios[longest])) * (own < 1)
             continued = 1 - own * ((1 - incidence[longest]) / max(guide, np.finfo(float).tiny)) ** ratio
             late = np.isnan(incidence[group]) & ~np.isnan(incidence[longest])
             incidence[group, late] = continued[late]

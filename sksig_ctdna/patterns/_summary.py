@@ -36,8 +36,11 @@ def summarise(result: RiskGroups, groups: pd.DataFrame) -> Summary:
     elif result.search.pvalue is None:
         parts += ["Nothing separates the patients significantly, so they form one group.", _groups(result, groups)]
     else:
-        note = "The features are related to the event, but no total of points splits off enough patients: one group."
-        parts += [note, _groups(result, groups)]
+        note = (
+            "Something is significant, but it gives no groups: it lies only in which values are missing, or no total "
+            "of points splits off enough patients. They form one group; see significant_."
+        )
+        parts += [fill(note, _WIDTH), _groups(result, groups)]
     return Summary("\n\n".join(parts))
 
 

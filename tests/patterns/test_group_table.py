@@ -24,7 +24,7 @@ def test_figures_are_labelled_by_the_patients_they_come_from():
 
 @pytest.mark.parametrize("is_new", [False, True])
 def test_the_table_agrees_with_the_public_statistics(is_new):
-    fitted = grouper(strata="site").fit(*risk_cohort(800))
+    fitted = grouper(strata="site", min_size=0.02).fit(*risk_cohort(800))
     X, y = risk_cohort(800, seed=int(is_new))
     table, groups = fitted.group_table([2, 4.5], new_cohort=(X, y) if is_new else None), fitted.predict(X)
     assert (table["optimistic"] != is_new).all()
@@ -38,7 +38,7 @@ def test_the_table_agrees_with_the_public_statistics(is_new):
 
 def test_the_tests_agree_with_the_public_statistics():
     X, y = risk_cohort(800)
-    fitted = grouper(strata="site").fit(X, y)
+    fitted = grouper(strata="site", min_size=0.02).fit(X, y)
     groups = fitted.predict(X)
     for rule in pd.concat([fitted.descriptions_, fitted.significant_[:3]]).itertuples():
         met = follow_rule(rule.rule, X).to_numpy(bool)
@@ -52,7 +52,7 @@ def test_the_tests_agree_with_the_public_statistics():
 
 def test_groups_without_events_or_patients_get_no_hazard_ratio():
     (X, y), (new, new_y) = risk_cohort(800), risk_cohort(300, seed=1)
-    fitted = grouper().fit(X, y)
+    fitted = grouper(min_size=0.02).fit(X, y)  # the patients with both risk factors are few
     groups = fitted.predict(new)
     for kept, estimable in ((groups != 1, [0, 2]), ((groups != 2) | (new_y["event"] != 1), [0, 1]), (groups > 0, [0])):
         table = fitted.group_table(new_cohort=(new[kept], new_y[kept]))

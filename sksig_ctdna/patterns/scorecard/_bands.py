@@ -12,9 +12,8 @@ from ._model import Model
 
 # The strongest item gets this many points, so that an effect a twentieth of its size is the least that counts.
 _MOST_POINTS = 10
-_MAX_BANDS = 5
-# The chi-squared of the model that one more band must preserve.
-_PRICE_OF_BAND = 0.2
+# With fewer, many patients share a total, and the groups cannot be cut where they should be.
+_MAX_BANDS = 6
 
 
 def to_points(model: Model, cells: Cells, features: Sequence[Feature]) -> Scorecard:
@@ -50,7 +49,7 @@ def _banded(effects: Floats, events: Floats, ordered: bool) -> Floats:
     inside = weights - weights[:, None]
     # Of a band from one cell up to another. The best total leaves the least squared error.
     worth = np.divide((sums - sums[:, None]) ** 2, inside, out=np.full_like(inside, -np.inf), where=inside > 0)
-    edges, banded = _best_edges(worth - _PRICE_OF_BAND), np.empty(len(effects))
+    edges, banded = _best_edges(worth), np.empty(len(effects))
     banded[order] = np.repeat(np.diff(sums[edges]) / np.diff(weights[edges]), np.diff(edges))
     return banded
 

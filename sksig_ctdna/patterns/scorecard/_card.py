@@ -156,7 +156,8 @@ class Scorecard:
 def rule_met(conditions: Sequence[Condition], values: Floats) -> Floats:
     """Return 1 where every condition holds, 0 where one is known to fail, and NaN for the other patients."""
     possible: Bools = np.ones(values.shape[1], bool)
+    compared = {condition.feature for condition in conditions if condition.relation != "is known"}
     for condition in conditions:
         column = values[condition.feature]
-        possible &= condition.holds(column) | (np.isnan(column) & (condition.relation != "is known"))
+        possible &= condition.holds(column) | (np.isnan(column) & (condition.feature in compared))
     return np.where(meets(conditions, values), 1.0, np.where(possible, np.nan, 0.0))

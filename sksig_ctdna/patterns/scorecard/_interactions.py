@@ -6,13 +6,15 @@ search found significant, which pay for the whole search again. Either kind must
 clauses too.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
+from functools import partial
+from itertools import chain, combinations
 
 import numpy as np
 from scipy.special import chdtrc
 
+from ..._core.types import Floats, Ints
 from .._cells import Cells
 from ..search import Condition, Family
 from ..significance import DAMPING, Findings, set_sums
@@ -20,11 +22,13 @@ from ._card import rule_met
 from ._model import Model, Term, centred, score_tests
 
 Conjunction = tuple[Condition, ...]
+#: With the function that turns its chi-squared into an adjusted p-value.
+Candidate = tuple[Conjunction, Callable[[float], float]]
 
 # Shares of alpha. The smaller is still within reach of 99 permutations at 5%.
 _FOR_PAIRS, _FOR_MINED = 0.75, 0.25
 _STRONGEST_VARIABLES = 4
-# Of each length, the best few by score test get the likelihood ratio test, which costs two fits.
+# Of each kind, only the best few by score test get the likelihood ratio test, which costs two fits.
 _SHORTLIST = 3
 
 
@@ -41,10 +45,21 @@ class Interactions:
     min_size: int
 
     def significant(self, model: Model) -> list[Term]:
-        """Return the conjunctions that are significant given the model."""
-        return [] if self.family.max_conditions == 1 else [*self._among_pairs(model), *self._among_mined(model)]
+        """Return the conjunctions that are significant given the model: at most one for each set of features."""
+        if self.family.max_conditions == 1:
+            return []
+        found: dict[tuple[int, ...], Term] = {}
+        taken = {term.features for term in model.terms}
+        for conditions, pvalue_of in chain(self._among_pairs(model), self._among_mined(model)):
+            term = _term_of(conditions, model)
+            if len(term.features) < 2 or term.features in taken or term.features in found:
+                continue
+            statistic = _beyond_its_parts(term, model)
+            if statistic > model.negligible and (pvalue := pvalue_of(statistic)) <= self.alpha:
+                found[term.features] = replace(term, p_adjusted=pvalue)
+        return list(found.values())
 
-    def _among_pairs(self, model: Model) -> Iterator[Term]:
+    def _among_pairs(self, model: Model) -> Iterator[Candidate]:
         cells, strengths = self.cells, np.zeros(len(self.cells.bounds))
         for term, wald in zip(model.terms, model.wald, strict=True):
             strengths[list(term.features)] += wald
@@ -57,14 +72,13 @@ class Interactions:
         additive = model.plus(*(Term(column, DAMPING, ()) for column in splits.values()))
         pairs = list(combinations(features, 2))
         products = np.array([splits[first] * splits[second] for first, second in pairs])
-        if (overall := chdtrc(len(pairs), additive.joint_score_test(products)) / _FOR_PAIRS) > self.alpha:
+        joint, scores = additive.joint_score_test(products)
+        if (overall := chdtrc(len(pairs), joint) / _FOR_PAIRS) > self.alpha:
             return
-        for pair in pairs:
+        for place in np.argsort(-scores, kind="stable")[:_SHORTLIST]:
+            pair = pairs[place]
             others = self.null.plus(*(term for term in model.terms if term.conditions or term.features[0] not in pair))
-            if conditions := self._best_conjunction(others, *pair):
-                term, statistic = _beyond_its_parts(model, conditions)
-                if (pvalue := float(max(overall, chdtrc(1, statistic)))) <= self.alpha:
-                    yield replace(term, p_adjusted=pvalue)
+            yield self._best_conjunction(others, *pair), lambda statistic: float(max(overall, chdtrc(1, statistic)))
 
     def _best_conjunction(self, model: Model, first: int, second: int) -> Conjunction:
         """Return the description, with one clause on each of two features, that adds most to the model."""
@@ -77,31 +91,33 @@ class Interactions:
         row, column = divmod(int(scores.argmax()), len(columns))
         return clauses[row] + other_clauses[column] if scores.any() else ()
 
-    def _among_mined(self, model: Model) -> Iterator[Term]:
+    def _among_mined(self, model: Model) -> Iterator[Candidate]:
         family, nodes = self.family, self.findings.significant.nodes
         if not len(nodes := nodes[family.tree.lengths[nodes] > 1]):
             return
-        sums = np.vstack([set_sums(extents, model.score_parts) for extents in family.stream(nodes)])
-        scores, lengths = score_tests(sums, sums[:, 1], DAMPING), family.tree.lengths[nodes]
-        hopeful = np.flatnonzero(self.findings.adjusted(scores, nodes) / _FOR_MINED <= self.alpha)
-        hopeful = hopeful[np.argsort(-scores[hopeful], kind="stable")]
-        for length in np.unique(lengths[hopeful]):
-            for node in nodes[hopeful[lengths[hopeful] == length][:_SHORTLIST]]:
-                conditions = family.shortest_conjunction(node, model.sample.values)
-                if len({c.feature for c in conditions}) > 1 and all(c.relation != "is known" for c in conditions):
-                    term, statistic = _beyond_its_parts(model, conditions)
-                    pvalue = float(self.findings.adjusted(np.array([statistic]), np.array([node]))[0]) / _FOR_MINED
-                    if pvalue <= self.alpha:
-                        yield replace(term, p_adjusted=pvalue)
+        sums = set_sums(family.stream(nodes), model.score_parts)
+        scores = score_tests(sums, sums[:, 1], DAMPING)
+        hopeful = np.flatnonzero((self._mined_pvalues(scores, nodes) <= self.alpha) & (scores > model.negligible))
+        strengths = scores[hopeful] - family.costs[family.tree.lengths[nodes[hopeful]]]
+        for node in nodes[hopeful[np.argsort(-strengths, kind="stable")[:_SHORTLIST]]]:
+            conditions = family.shortest_conjunction(node, model.sample.values)
+            if all(condition.relation != "is known" for condition in conditions):
+                yield conditions, partial(self._mined_pvalue, node)
+
+    def _mined_pvalues(self, statistics: Floats, nodes: Ints) -> Floats:
+        return self.findings.adjusted(statistics, nodes) / _FOR_MINED
+
+    def _mined_pvalue(self, node: int, statistic: float) -> float:
+        return float(self._mined_pvalues(np.array([statistic]), np.array([node]))[0])
 
 
-def _beyond_its_parts(model: Model, conditions: Conjunction) -> tuple[Term, float]:
-    """Return a conjunction's term, and its likelihood ratio statistic given its clause on each feature."""
+def _term_of(conditions: Conjunction, model: Model) -> Term:
+    features = tuple(sorted({condition.feature for condition in conditions}))
+    return Term(centred(rule_met(conditions, model.sample.values)), DAMPING, features, conditions=conditions)
 
-    def term_of(kept: Conjunction) -> Term:
-        features = tuple(sorted({condition.feature for condition in kept}))
-        return Term(centred(rule_met(kept, model.sample.values)), DAMPING, features, conditions=kept)
 
-    term = term_of(conditions)
-    additive = model.plus(*(term_of(tuple(c for c in conditions if c.feature == f)) for f in term.features))
-    return term, max(2 * (additive.plus(term).likelihood - additive.likelihood), 0.0)
+def _beyond_its_parts(term: Term, model: Model) -> float:
+    """Return a conjunction's likelihood ratio statistic, given the model and its own clause on each feature."""
+    clauses = (tuple(c for c in term.conditions if c.feature == feature) for feature in term.features)
+    additive = model.plus(*(_term_of(clause, model) for clause in clauses))
+    return 2 * (additive.plus(term).likelihood - additive.likelihood)

@@ -14,6 +14,8 @@ from ..search import Condition
 
 # In log-likelihood. One more Newton step follows, which leaves an error far below a point of the card.
 _TOLERANCE = 0.05
+# Of the strongest term's chi-squared: an effect about a fourteenth of its size.
+_NEGLIGIBLE = 0.005
 #: One over the prior variance of a log hazard ratio: about 0.3² for a category or for one standard deviation of a
 #: trend, and 0.45² for a step, which is only taken where it is large.
 RIDGE, STEP_RIDGE = 10.0, 5.0
@@ -73,6 +75,11 @@ class Model:
         return np.asarray(self.effects**2 / np.diag(np.linalg.inv(self.information)))
 
     @property
+    def negligible(self) -> float:
+        """The chi-squared below which a further term would get no whole point, however significant."""
+        return _NEGLIGIBLE * float(self.wald.max(initial=0))
+
+    @cached_property
     def likelihood(self) -> float:
         """The penalised log-likelihood."""
         return self.sample.fine_gray.evaluate(self.design, self.effects)[0] - float(self.ridges @ self.effects**2) / 2
@@ -89,11 +96,11 @@ class Model:
         residuals = (self.sample.status == OF_INTEREST) - expected
         return np.column_stack([residuals, expected, weighted.T @ np.linalg.inv(root).T])
 
-    def joint_score_test(self, columns: Floats) -> float:
-        """Return the chi-squared that all of columns × patients would add together."""
-        sums = columns @ self.score_parts
-        variance = (columns * self.expected) @ columns.T - sums[:, 2:] @ sums[:, 2:].T
-        return float(sums[:, 0] @ np.linalg.lstsq(variance, sums[:, 0], 1e-9)[0])
+    def joint_score_test(self, columns: Floats) -> tuple[float, Floats]:
+        """Return the chi-squared that all of columns × patients would add together, and that each would alone."""
+        sums, products = columns @ self.score_parts, (columns * self.expected) @ columns.T
+        joint = sums[:, 0] @ np.linalg.lstsq(products - sums[:, 2:] @ sums[:, 2:].T, sums[:, 0], 1e-9)[0]
+        return float(joint), score_tests(sums, products.diagonal(), 1e-9)
 
     def score_tests(self, cells: Cells, ridges: Floats | float) -> Floats:
         """Return the chi-squared that each term of the cells would add."""

@@ -9,7 +9,7 @@ from ..._core.types import Floats
 # Values this close differ by rounding only, and no bound goes between them.
 _SAME = 1e-12
 # A bound may move this far towards the next quantile, or at most a decile, to find a round number. No two can meet.
-_LEEWAY = 0.4
+_LEEWAY = 0.49
 # In smaller cohorts, bounds finer than deciles add luck and no accuracy.
 _LARGE_COHORT, _DECILES, _FINE_BINS = 1000, 10, 16
 _FLOAT_DIGITS = 18

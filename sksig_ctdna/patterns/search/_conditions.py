@@ -58,9 +58,9 @@ def describe(conditions: Sequence[Condition], features: Sequence[Feature]) -> st
 
 def write_interval(name: object, low: float | None, high: float | None) -> str:
     """Write that a number is above `low` and at most `high`."""
-    if high is None:
-        return f"{name} is known" if low is None else f"{name} > {_number(low)}"
-    return f"{'' if low is None else f'{_number(low)} < '}{name} <= {_number(high)}"
+    if low is not None and high is not None:
+        return f"{_number(low)} < {name} <= {_number(high)}"
+    return f"{name} <= {_number(high)}" if high is not None else f"{name} > {_number(low or 0.0)}"
 
 
 def write_categories(name: object, categories: Sequence[str]) -> str:
@@ -69,6 +69,8 @@ def write_categories(name: object, categories: Sequence[str]) -> str:
 
 
 def _clause(feature: Feature, conditions: Sequence[Condition]) -> str:
+    if all(condition.relation == "is known" for condition in conditions):
+        return f"{feature.name} is known"
     if feature.categories is not None:
         places = np.arange(len(feature.categories), dtype=float)
         allowed = np.all([condition.holds(places) for condition in conditions], axis=0)

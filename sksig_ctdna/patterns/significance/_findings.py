@@ -1,6 +1,6 @@
 """Testing a family of descriptions, under each of the corrections."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -13,7 +13,7 @@ from ...stats import CORRECTIONS as FAMILY_CORRECTIONS, SortedSample, adjust
 from .._cells import Cells
 from .._sample import Sample
 from .._workers import Workers
-from ..search import Condition, Family, unpack
+from ..search import Condition, Family, meets, unpack
 from ._additive import AdditiveTest
 from ._follow_up import residuals_given_follow_up
 from ._permutation import permute
@@ -111,7 +111,7 @@ class Tests:
 
     def are_higher(self, nodes: Ints) -> Bools:
         """Return whether each node's patients have a higher incidence than the others."""
-        return np.concatenate([set_sums(extents, self.residuals)[:, 0] > 0 for extents in self.family.stream(nodes)])
+        return set_sums(self.family.stream(nodes), self.residuals)[:, 0] > 0
 
     def written_out(self, found: Descriptions, simplify: bool) -> list[Listed]:
         """Return the descriptions' conditions: all of them, or only those that exclude somebody."""
@@ -121,6 +121,18 @@ class Tests:
         ]
         pvalues = [None if np.isnan(pvalue) else pvalue for pvalue in found.p_adjusted.tolist()]
         return list(map(Listed, conditions, self.are_higher(found.nodes).tolist(), pvalues))
+
+    def rest_on_values(self, findings: Findings) -> bool:
+        """Whether anything is significant other than by which values are missing, for which a card gives no points."""
+        values = self.sample.values
+        for node in findings.significant.strongest(MOST_LISTED).nodes:
+            conditions = self.family.shortest_conjunction(node, values)
+            if (known := ~np.isnan(values[[condition.feature for condition in conditions]]).any(axis=0)).all():
+                return True
+            statistic = self.sample.gray_statistic(np.where(known, meets(conditions, values), -1), (0, 1))
+            if self._passes(findings.adjusted(np.nan_to_num([statistic]), np.array([node]))).all():
+                return True
+        return findings.additive_pvalue <= self.alpha
 
     def _by_permutation(
         self, tested: Bools, cells: Cells | None, n_permutations: int | None, rng: np.random.Generator
@@ -132,8 +144,11 @@ class Tests:
         def adjusted(statistics: Floats, nodes: Ints) -> Floats:
             return null.pvalues(statistics, self.family.tree.lengths[nodes])
 
-        found = Descriptions(self.everything, statistics, adjusted(statistics, self.everything))
-        found = found.take(tested & self._passes(found.p_adjusted))
+        hopeful = tested & (
+            statistics - self.family.costs[self.family.tree.lengths[self.everything]] > null.critical(self.alpha)
+        )
+        nodes, statistics = self.everything[hopeful], statistics[hopeful]
+        found = Descriptions(nodes, statistics, adjusted(statistics, nodes))
         # Gray's own statistic costs a pass over the patients, so it is computed from the strongest description down,
         # and only until the strongest by both statistics are known.
         checked = np.zeros(len(found.nodes), bool)
@@ -148,7 +163,7 @@ class Tests:
         return pvalues <= self.alpha
 
     def _scores(self, nodes: Ints) -> Floats:
-        return np.concatenate([score_statistics(extents, self.residuals) for extents in self.family.stream(nodes)])
+        return score_statistics(self.family.stream(nodes), self.residuals)
 
     def _gray(self, nodes: Ints) -> Floats:
         tasks = ((self.sample.gray, extents) for extents in self.family.stream(nodes))
@@ -163,9 +178,9 @@ class Tests:
         return pvalues
 
 
-def score_statistics(extents: Bits, residuals: Floats) -> Floats:
+def score_statistics(chunks: Iterable[Bits], residuals: Floats) -> Floats:
     """Return the score statistic for each set against the other patients, given patients × (residual, variance)."""
-    scores, variances = set_sums(extents, residuals).T
+    scores, variances = set_sums(chunks, residuals).T
     statistics: Floats = score_statistic(scores, variances, 1 / max(residuals[:, 1].sum(), 1e-9), 1.0)
     return statistics
 

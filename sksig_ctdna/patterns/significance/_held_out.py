@@ -24,6 +24,6 @@ def confirm_descriptions(members: Bools, held_out: Sample) -> Floats:
     """Return Holm's p-values for descriptions × held-out patients, each from the smaller of its two statistics."""
     extents = pack(members)
     statistics = np.minimum(
-        score_statistics(extents, residuals_given_follow_up(held_out)), gray_statistics(held_out.gray, extents)
+        score_statistics([extents], residuals_given_follow_up(held_out)), gray_statistics(held_out.gray, extents)
     )
     return np.exp(adjust(chi_squared_log_p(statistics), "holm"))

@@ -42,6 +42,10 @@ class LargestStatistic:
         """Return descriptions' p-values, adjusted for the whole family."""
         return self._tail(statistics.astype(np.float32) - self.costs[lengths])
 
+    def critical(self, alpha: float) -> float:
+        """Return what a statistic, less its cost, must pass for a p-value of at most alpha."""
+        return float(self.maxima[self._tail(self.maxima) > alpha][-1])
+
     @property
     def additive_pvalue(self) -> float:
         """The additive test's p-value, adjusted likewise."""
@@ -100,6 +104,7 @@ def _permuted_table(rounded: Ints, strata: Ints, rng: np.random.Generator) -> In
     table[:-1, :, 0], pairs = rounded, rounded.view(np.int32)[:, 0]
     for stratum in np.unique(strata):
         patients = np.flatnonzero(strata == stratum)
-        shuffled = rng.permuted(np.tile(pairs[patients], (_BLOCK, 1)), axis=1)
+        shuffled = np.tile(pairs[patients], (_BLOCK, 1))
+        rng.permuted(shuffled, axis=1, out=shuffled)
         table[patients, :, 1:] = shuffled.view(np.int16).reshape(_BLOCK, -1, 2).transpose(1, 2, 0)
     return table.reshape(len(table), -1)

@@ -4,6 +4,7 @@ Neighbouring descriptions differ by few patients, so each sum is reached from th
 numbers, which makes sums exact: ties are true ties, and the order of the work cannot matter.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,30 +12,32 @@ import numpy as np
 from ..._core.compilation import kernel
 from ..._core.types import Bits, Floats, Ints
 from ..search import lowest_bit, popcount
+from ._vectors import ROWS, WIDTH, add_rows
 
 #: In events. Added to every variance, it keeps a set with almost no information from standing out by chance.
 DAMPING = 1.0
 
 
 def whole_number_scale(largest: Any, n_patients: int) -> Any:
-    """Return the factor after which four terms add up within 16 bits, and all of them within 32."""
-    return min(2**13 - 1, 2**30 / n_patients) / np.maximum(largest, 1e-12)
+    """Return the factor after which `ROWS` terms add up within 16 bits, and all of them within 32."""
+    return min(2**15 // ROWS - 1, 2**30 / n_patients) / np.maximum(largest, 1e-12)
 
 
-def set_sums(extents: Bits, columns: Floats) -> Floats:
+def set_sums(chunks: Iterable[Bits], columns: Floats) -> Floats:
     """Return sets × columns: the sums of patients × columns over each set, each term rounded to about four digits."""
     scales = whole_number_scale(np.abs(columns).max(axis=0), len(columns))
-    # Padded to whole vectors of the processor.
-    table = np.zeros((len(columns) + 1, -(-columns.shape[1] // 32) * 32), np.int16)
+    table = np.zeros((len(columns) + 1, -(-columns.shape[1] // WIDTH) * WIDTH), np.int16)
     table[:-1, : len(scales)] = np.rint(columns * scales)
-    sums: Floats = _run(extents, table, np.arange(len(scales)), np.zeros(len(extents), np.float32), 0, 1, 1)[0] / scales
+    runs = (_run(sets, table, np.arange(len(scales)), np.zeros(len(sets), np.float32), 0, 1, 1) for sets in chunks)
+    sums: Floats = np.vstack([part for part, _ in runs]) / scales
     return sums
 
 
 def permutation_maxima(extents: Bits, costs: Floats, table: Ints, total: float, event: float) -> tuple[Floats, Floats]:
     """Return each set's statistic in the first lane, and in every lane the largest of any set less its cost.
 
-    `table` is (patients + 1) × (the residuals of each lane, then their variances). Its last row is zero.
+    `table` is (patients + 1) × (the residuals of each lane, then their variances). Its last row is zero, and
+    its width a multiple of `WIDTH`.
     """
     lanes = table.shape[1] // 2
     sums, maxima = _run(extents, table, np.array([0, lanes]), costs, lanes, total, event)
@@ -62,7 +65,7 @@ def _run(
     extents: Bits, table: Ints, kept: Ints, costs: Floats, lanes: int, total: float, event: float
 ) -> tuple[Ints, Floats]:
     sums, maxima = np.empty((len(extents), len(kept)), np.int32), np.full(lanes, -np.inf, np.float32)
-    scratch = np.zeros(table.shape[1], np.int32), np.empty(len(table) + 4, np.uint32)
+    scratch = np.zeros(table.shape[1], np.int32), np.empty(len(table) + ROWS, np.int64)
     _walk(extents, table, kept, sums, costs, np.float32(1 / total), np.float32(event), maxima, *scratch)
     return sums, maxima
 
@@ -104,17 +107,15 @@ def _walk(
                 before, now = extents[previous, word] & keep, extents[row, word]
                 changed = before & ~now if leaving else now & ~before
                 while changed:
-                    changes[count] = 64 * word + lowest_bit(changed)
+                    changes[count] = (64 * word + lowest_bit(changed)) * len(running)
                     changed &= changed - np.uint64(1)
                     count += np.uint64(1)
-            for padding in range(3):
-                changes[count + np.uint64(padding)] = len(table) - 1
-            sign = 1 - 2 * leaving
-            for first in range(0, np.int64(count), 4):  # four at a time spare the running sums most traffic
-                a, b, c, d = changes[first], changes[first + 1], changes[first + 2], changes[first + 3]
-                for column in range(len(running)):
-                    four = table[a, column] + table[b, column] + table[c, column] + table[d, column]
-                    running[column] += np.int16(sign * four)
+            for padding in range(ROWS - 1):
+                changes[count + np.uint64(padding)] = (len(table) - 1) * len(running)
+            for first in range(0, np.int64(count), ROWS):
+                starts = changes[first], changes[first + 1], changes[first + 2], changes[first + 3]
+                for column in range(0, len(running), WIDTH):
+                    add_rows(running, table, starts, column, 1 - 2 * leaving)
 
         cost = costs[row]
         for lane in range(len(maxima)):

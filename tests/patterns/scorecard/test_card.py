@@ -38,7 +38,7 @@ def test_each_variable_has_one_block_that_puts_each_patient_in_one_band():
     for name, block in card.groupby("variable"):
         bands, missing = block.iloc[:-1], block.iloc[-1]
         inside = np.array([follow_rule(band, X).fillna(False) for band in bands["band"]], int)
-        assert 2 <= len(bands) <= 5
+        assert 2 <= len(bands) <= 6
         assert bands["points"].min() == 0
         np.testing.assert_array_equal(inside.sum(axis=0), X[name].notna())
         points = bands["points"].to_numpy() @ inside

@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 from cohorts import outcome, patient_table, risk_cohort
 from groupers import grouper
 
@@ -58,3 +59,13 @@ def test_the_summary_says_who_is_spared_only_by_a_competing_event():
     hazard, competing = np.where(X["sex"] == "m", 0.15, 0.05), np.where(X["smoker"], 0.6, 0.05)
     summary = grouper(n_groups=4).fit(X, outcome(hazard, competing=competing)).summary()
     assert re.findall("Patients with (.*) score low because they have a competing", summary) == ["smoker = True"]
+
+
+@pytest.mark.parametrize("columns", [["age", "sex", "site"], []])
+def test_a_signal_in_what_is_missing_gives_no_card_of_noise(columns):
+    X = patient_table(800)
+    table = X[columns].assign(test=np.where(X["smoker"], X["marker"] if columns else 1.0, np.nan))
+    fitted = grouper().fit(table, outcome(np.where(X["smoker"], 0.15, 0.03)))
+    assert fitted.n_groups_ == 1
+    assert "test is known" in fitted.significant_["rule"].tolist()
+    assert "which values are missing" in fitted.summary()

@@ -26,7 +26,7 @@ def test_the_roundest_number(low, high, expected):
 def test_bounds_are_round_and_near_the_quantiles(n_bins):
     values = np.random.default_rng(0).lognormal(3, 1, 2000)
     bounds = round_bounds(values, n_bins)
-    np.testing.assert_allclose((values <= bounds[:, None]).mean(axis=1), np.arange(1, n_bins) / n_bins, atol=0.041)
+    np.testing.assert_allclose((values <= bounds[:, None]).mean(axis=1), np.arange(1, n_bins) / n_bins, atol=0.049)
     assert (bounds == bounds.round()).all()
 
 

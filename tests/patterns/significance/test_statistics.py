@@ -13,10 +13,12 @@ from sksig_ctdna.stats._gray_residuals import gray_residuals
 
 def test_incremental_sums_against_a_matrix_product():
     rng, (family, nodes, _) = np.random.default_rng(0), family_of(random_table(3), 3)
-    extents, table = family.extents(nodes), rng.integers(-8191, 8192, (141, 10)).astype(np.int16)
+    extents, table = family.extents(nodes), rng.integers(-8191, 8192, (141, 64)).astype(np.int16)
     members, table[-1], costs = unpack(extents, 140).astype(float), 0, rng.random(len(nodes), np.float32)
     columns = rng.normal(size=(140, 3)) * [1e-6, 1, 1e6]
-    assert (np.abs(set_sums(extents, columns) - members @ columns) < 3e-3 * np.abs(columns).max(axis=0)).all()
+    assert (
+        np.abs(set_sums([extents[:99], extents[99:]], columns) - members @ columns) < 3e-3 * np.abs(columns).max(axis=0)
+    ).all()
     sums = np.hsplit((members @ table[:-1]).astype(np.float32), 2)
     expected = score_statistic(*sums, np.float32(1 / 9e5), np.float32(50))
     observed, maxima = permutation_maxima(extents, costs, table, 9e5, 50.0)
