@@ -14,10 +14,11 @@ features = make_column_transformer(
 ).set_output(transform="pandas")
 model = make_pipeline(features, sg.PatternRiskGrouper(event_of_interest=2, random_state=0))
 
-grid = {"columntransformer__logsignaturetransformer__depth": [1, 2], "patternriskgrouper__max_conditions": [1, 2]}
+grid = {"columntransformer__logsignaturetransformer__depth": [1, 2], "patternriskgrouper__n_groups": [2, 3]}
 folds = sg.evaluation.EventStratifiedKFold(5, random_state=0)
 search = GridSearchCV(model, grid, cv=folds, scoring=sg.evaluation.concordance_scorer()).fit(X, y)
 
 print(search.best_params_)
 print(search.best_estimator_[-1].summary())
-sg.plot.CumulativeIncidenceDisplay.from_estimator(search, X, y).figure_.savefig("incidence.png")
+display = sg.plot.CumulativeIncidenceDisplay.from_estimator(search, event_name="death", time_unit="days from day 730")
+display.figure_.savefig("incidence.png")
