@@ -6,11 +6,15 @@ from importlib import import_module
 from pathlib import Path
 
 PARTS = {
-    "peers": "time against the fastest peers",
-    "interfaces": "time and memory of every public interface",
+    "surveillance": "the detector and the simple rules on real cohorts",
     "detection": "the detection paper's results, and false alarms on harder assays",
-    "groups": "false discoveries on noise",
+    "dynamic": "risk after each draw on real cohorts, and the coverage of its intervals",
+    "groups": "the scorecard on real cohorts, and false discoveries on noise",
     "comparison": "the detector and the grouper against the baselines",
+    "inputs": "the checks of clocks and units on real cohorts",
+    "signatures": "time against pysiglib, over a grid of shapes",
+    "peers": "time against the other peers",
+    "interfaces": "time and memory of every public interface",
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

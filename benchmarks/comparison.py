@@ -7,7 +7,8 @@ from sklearn.pipeline import make_pipeline
 import sksig_ctdna as sg
 from sksig_ctdna import evaluation as ev
 
-from .detection import assay, real_cohort
+from .cohorts import real_cohort
+from .detection import assay
 from .measure import print_table
 
 
@@ -21,8 +22,8 @@ def marked(comparison):
 
 def detection(data):
     cohorts = {"Poisson": assay(1000, 0.3, 0), "Overdispersed": assay(1000, 0.3, 0, cv=0.3, lesion_size=10**8)}
-    cohorts |= {name: real_cohort(data, name) for name in (("evidence", "msk") if data else ())}
-    estimators = {"detector": sg.SkellamNullDetector(), "detector, basepoint": sg.SkellamNullDetector(basepoint=True)}
+    cohorts |= {name: sg.before_event(*real_cohort(data, name)[:2]) for name in (("evidence", "msk") if data else ())}
+    estimators = {"detector": sg.SkellamNullDetector(), "detector, rise alone": sg.SkellamNullDetector(basepoint=False)}
     estimators |= ev.detection_baselines()
     scoring = ev.sensitivity_scorer()
     return pd.DataFrame(

@@ -12,6 +12,7 @@ import pandas as pd
 import sksig_ctdna as sg
 from sksig_ctdna import evaluation as ev
 
+from .cohorts import pbcseq, real_cohort
 from .measure import best_times, duration, has_data, peak_megabytes, print_table
 
 # The cohorts that were in view while the method was chosen, with their horizons in days.
@@ -26,25 +27,6 @@ SEEN = {
 }
 OTHER_MARKERS = "albumin", "protime", "ast", "alk.phos", "platelet", "chol"
 SPACING, HORIZON = 60, 180
-
-
-def real_cohort(data, name):
-    """Return X, y and the event of interest."""
-    if name == "pbcseq":
-        return pbcseq("bili")
-    draws = pd.read_csv(data / "serial" / f"{name}.csv").rename(columns={"hge_per_ml": "value", "count": "value"})
-    draws = draws.dropna(subset=["day", "value", "time", "event"])
-    draws = draws.groupby(["patient", "day"], as_index=False).mean(numeric_only=True)
-    X = sg.to_trajectories(
-        draws, patient="patient", time="day", values="value", exposure="depth" if "depth" in draws else None
-    )
-    patients = draws.groupby("patient").first()
-    return X, sg.to_outcome(patients["event"], patients["time"]), 1
-
-
-def pbcseq(markers, covariates=False):
-    X, y = sg.datasets.load_pbcseq(markers)
-    return X if covariates else X["labs"], y, 2
 
 
 def as_cohort(days, levels, ends):

@@ -8,26 +8,10 @@ import pandas as pd
 import sksig_ctdna as sg
 from sksig_ctdna import evaluation as ev
 
+from .cohorts import SERIAL, real_cohort
 from .measure import print_table
 
 REPEATS = 10
-# The three cohorts under treatment have 18, 5 and 12 event-free patients, so their false alarms are rough.
-NAMES = "evidence", "caret_psa", "spectrum_ca125", "msk", "cairo5_delfi", "cairo5_ddpcr", "inspire"
-
-
-def cohorts(data):
-    """Yield a name, trajectories, an outcome and the event of interest."""
-    X, y = sg.datasets.load_pbcseq()
-    draws = sg.to_long(X["labs"])
-    yield "pbcseq", sg.to_trajectories(draws, patient=draws.columns[0], time="time", values="bili"), y, 2
-    for name in NAMES if data else ():
-        draws = pd.read_csv(data / "serial" / f"{name}.csv").rename(columns={"hge_per_ml": "value", "count": "value"})
-        draws = draws.dropna(subset=["day", "value", "time", "event"]).query("time >= 0")
-        X = sg.to_trajectories(
-            draws, patient="patient", time="day", values="value", exposure="depth" if name == "msk" else None
-        )
-        patients = draws.groupby("patient").first()
-        yield name, X, sg.to_outcome(patients["event"], patients["time"]), 1
 
 
 def plain_threshold(series, labels, seed, alpha=0.05):
@@ -42,7 +26,8 @@ def plain_threshold(series, labels, seed, alpha=0.05):
 def run(arguments):
     warnings.filterwarnings("ignore", "Left out")
     summary = []
-    for name, X, y, cause in cohorts(arguments.data):
+    for name in SERIAL if arguments.data else SERIAL[:1]:
+        X, y, cause = real_cohort(arguments.data, name)
         detector = sg.SkellamNullDetector()
         tables = [
             ev.surveillance_table(detector, X, y, event_of_interest=cause, random_state=seed) for seed in range(REPEATS)
