@@ -5,19 +5,21 @@ import json
 import os
 import re
 import tempfile
+from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from ._description import describe
 from ._estimators import lock, unlock
+from ._values import encode
 
 FORMAT = 1
 #: One reader for each format that a release has written.
 _READERS = {1: unlock}
 
 
-def save(model: Any, path: str | os.PathLike[str]) -> None:
+def save(model: Any, path: str | os.PathLike[str], *, notes: Mapping[str, str | float] | None = None) -> None:
     """Lock a fitted model in a JSON file, which holds no patient ids and no series.
 
     If the save fails, a file that was at `path` stays whole.
@@ -29,6 +31,8 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         pipeline of those, ``ColumnTransformer``, ``StandardScaler`` and ``LogisticRegression``; or a search, whose
         best estimator is saved.
     path : str or Path
+    notes : dict of text and numbers, optional
+        Locked with the model, such as the landmark at which it applies. `io.read_notes` gives them back.
 
     Examples
     --------
@@ -39,9 +43,12 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     ...     sg.load(path).alpha
     0.01
     """
-    locked = lock(model)
+    notes = {name: encode(note) for name, note in (notes or {}).items()}
+    if not all(isinstance(name, str) and isinstance(note, str | int | float) for name, note in notes.items()):
+        raise TypeError("notes must map names to text or finite numbers.")
+    locked = {"notes": notes, "model": lock(model)}
     document = {"format": FORMAT, "package": "sksig_ctdna", "version": version("sksig_ctdna")}
-    document |= {"description": describe(model), "sha256": _checksum(locked), "model": locked}
+    document |= {"description": describe(model), "sha256": _checksum(locked)} | locked
     text = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False)
     # A list of numbers reads better on one line. No string can match: JSON escapes the line breaks in those.
     text = re.sub(r"\[\n[-+.,e\d\s]*\]", lambda numbers: "".join(numbers[0].split()).replace(",", ", "), text)
@@ -65,6 +72,20 @@ def load(path: str | os.PathLike[str]) -> Any:
     ValueError
         If the file is cut off, was changed after it was locked, or is in a newer format.
     """
+    document = _read(path)
+    try:
+        return _READERS[document["format"]](document["model"])
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        problem = f"it has no {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"{path} cannot be loaded: {problem}.") from None
+
+
+def read_notes(path: str | os.PathLike[str]) -> dict[str, str | float]:
+    """Return the notes that `save` locked with a model."""
+    return dict(_read(path)["notes"])
+
+
+def _read(path: str | os.PathLike[str]) -> dict[str, Any]:
     try:
         document = json.loads(Path(path).read_bytes())
     except (ValueError, RecursionError) as error:
@@ -76,13 +97,9 @@ def load(path: str | os.PathLike[str]) -> Any:
             f"{path} is in format {number}, and this version of sksig_ctdna reads formats 1 to {FORMAT}. "
             "A newer format needs a newer version of the package."
         )
-    try:
-        if document["sha256"] != _checksum(document["model"]):
-            raise ValueError("it was changed after it was locked, so its checksum does not match")
-        return _READERS[number](document["model"])
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        problem = f"it has no {error}" if isinstance(error, KeyError) else error
-        raise ValueError(f"{path} cannot be loaded: {problem}.") from None
+    if document.get("sha256") != _checksum({part: document.get(part) for part in ("notes", "model")}):
+        raise ValueError(f"{path} was changed after it was locked: its checksum does not match.")
+    return document
 
 
 def _checksum(model: Any) -> str:

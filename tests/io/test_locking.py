@@ -115,13 +115,21 @@ def test_data_in_another_unit_are_not_scored_in_silence(path):
         (lambda text: "[1]", "no format number"),
         (lambda text: text.replace('"format": 1', '"format": 2'), "format 2.*newer version"),
         (lambda text: text.replace('"alpha": 0.05', '"alpha": 0.5'), "changed after it was locked"),
-        (lambda text: '{"format": 1}', "has no 'sha256'"),
+        (lambda text: '{"format": 1}', "checksum"),
     ],
 )
 def test_a_damaged_file_is_refused(saved, change, message):
     saved.write_text(change(saved.read_text("utf-8")), "utf-8")
     with pytest.raises(ValueError, match=f"model.json.*{message}"):
         sg.load(saved)
+
+
+def test_notes_are_locked_with_the_model(saved):
+    sg.save(sg.load(saved), saved, notes={"landmark": np.int64(730), "event": "rechute précoce"})
+    assert sg.io.read_notes(saved) == {"landmark": 730, "event": "rechute précoce"}
+    saved.write_text(saved.read_text("utf-8").replace('"landmark": 730', '"landmark": 365'), "utf-8")
+    with pytest.raises(ValueError, match="changed after it was locked"):
+        sg.io.read_notes(saved)
 
 
 def test_a_file_saved_again_on_windows_still_loads(saved):
@@ -133,7 +141,8 @@ def test_a_file_saved_again_on_windows_still_loads(saved):
     "model", [{"estimator": "Popen", "settings": {}}, {"type": "Draws"}, {"type": "array", "dtype": "V8"}, 7], ids=str
 )
 def test_a_file_can_create_nothing_but_a_model(path, model):
-    path.write_text(json.dumps({"format": 1, "sha256": _checksum(model), "model": model}))
+    locked = {"notes": {}, "model": model}
+    path.write_text(json.dumps({"format": 1, "sha256": _checksum(locked)} | locked))
     with pytest.raises(ValueError, match="cannot be loaded"):
         sg.load(path)
 
