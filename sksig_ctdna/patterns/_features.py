@@ -12,6 +12,7 @@ from .._core.types import Bools, Floats
 from ..cohort import Owner, Trajectory, as_pandas, decoded, owner_in, parse_numbers, read_numbers, show, show_some
 
 MAX_CATEGORIES = 50
+UNUSUAL = 0.1
 # This many different numbers make a measurement, even in a text column with some cells that are not.
 _MEASUREMENT = 8
 _BOOLEANS = {"false": "False", "true": "True"}
@@ -28,6 +29,8 @@ class Feature:
     #: For numbers: the least and the greatest, and whether there are no others, as in a column of 0 and 1.
     span: tuple[float, float] | None = None
     is_binary: bool = False
+    #: For numbers: the range that leaves out a share `UNUSUAL` of them, half at each end.
+    usual_range: tuple[float, float] | None = None
 
     def read(self, column: pd.Series) -> Floats:
         """Return numbers, or positions among the categories. Missing values and unseen categories are NaN."""
@@ -85,8 +88,9 @@ def read_features(table: pd.DataFrame) -> tuple[list[Feature], Floats]:
 def _with_span(feature: Feature, values: Floats) -> Feature:
     if feature.categories is not None or not len(known := values[~np.isnan(values)]):
         return feature
-    low, high = float(known.min()), float(known.max())
-    return replace(feature, span=(low, high), is_binary=bool(((known == low) | (known == high)).all()))
+    low, usual_low, usual_high, high = np.quantile(known, [0, UNUSUAL / 2, 1 - UNUSUAL / 2, 1]).tolist()
+    is_binary = bool(((known == low) | (known == high)).all())
+    return replace(feature, span=(low, high), is_binary=is_binary, usual_range=(usual_low, usual_high))
 
 
 def _learn(column: pd.Series, owner: Owner) -> Feature:

@@ -111,6 +111,8 @@ class PatternRiskGrouper(BaseEstimator):
     (True, 3)
     """
 
+    result_: RiskGroups
+
     def __init__(
         self,
         *,

@@ -4,14 +4,17 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtrc
 
 from .._core.types import Floats
 from ..cohort import show, show_some
-from ._features import Feature, require_columns
+from ._features import UNUSUAL, Feature, require_columns
 from .scorecard import Scorecard
 
 # A category that no training patient had is rare. In more patients than this, the column has been recoded.
 _RARE = 0.1
+# The chance below which so many unusual values are no accident, even in a laboratory's daily batches.
+_NO_ACCIDENT = 1e-4
 
 
 def read_for_card(card: Scorecard, table: pd.DataFrame, warn_of_missing: bool) -> Floats:
@@ -43,10 +46,18 @@ def _read(feature: Feature, column: pd.Series) -> Floats:
         if replaces_one or unseen.sum() > _RARE * column.count():
             raise ValueError(f"{problem} Recode it as it was then, or leave a new category empty.")
         warnings.warn(f"{problem} Those cells are taken as missing.", stacklevel=5)
-    elif feature.span and np.sum((values < feature.span[0]) | (values > feature.span[1])) > column.count() / 2:
+    elif feature.span and feature.usual_range and _on_another_scale(values, feature.span, feature.usual_range):
+        low, high = feature.usual_range
         warnings.warn(
-            f"{name} lies mostly outside its range in fit, {feature.span[0]:g} to {feature.span[1]:g}. "
-            "Is it in another unit?",
+            f"{name} lies mostly outside its usual range in fit, {low:.3g} to {high:.3g}. Is it in another unit?",
             stacklevel=5,
         )
     return values
+
+
+def _on_another_scale(values: Floats, span: tuple[float, float], usual_range: tuple[float, float]) -> bool:
+    """Whether most values lie beyond any in `fit`, or most are unusual and too many for chance."""
+    known = values[~np.isnan(values)]
+    beyond, unusual = (int(np.sum((known < low) | (known > high))) for low, high in (span, usual_range))
+    is_accident = bdtrc(unusual - 1, len(known), UNUSUAL) > _NO_ACCIDENT
+    return (beyond if is_accident else unusual) > len(known) / 2

@@ -6,6 +6,8 @@ import pytest
 from cohorts import outcome, patient_table
 from groupers import grouper
 
+import sksig_ctdna as sg
+
 X = patient_table(1200).assign(ulcer=lambda X: np.where(X.index % 4, "no", "yes"), node=lambda X: X.index % 3 // 2)
 RISK = 0.03 * X["age"] + X["smoker"] + (X["ulcer"] == "yes") + X["node"] + (X["site"] == "b")
 
@@ -23,6 +25,7 @@ def test_only_the_columns_on_the_card_are_needed(fitted):
         fitted.predict(X.drop(columns="age"))
 
 
+@pytest.mark.filterwarnings("ignore:.*usual range")
 def test_a_missing_value_is_neutral_and_its_range_is_shown(fitted):
     unknown, whole = X.assign(age=np.nan), fitted.explain(X)
     account = fitted.explain(unknown)
@@ -75,6 +78,14 @@ def test_a_rare_new_category_is_taken_as_missing(fitted):
     pd.testing.assert_frame_equal(account, fitted.explain(X.assign(site=X["site"].mask(X.index < 5))))
 
 
-def test_another_unit_is_questioned(fitted):
-    with pytest.warns(UserWarning, match="'age' lies mostly outside its range in fit, 20 to 89"):
-        fitted.predict(X.assign(age=X["age"] * 12))
+def test_another_unit_is_questioned_even_where_the_ranges_overlap():
+    visits, patients = sg.datasets.load_pbcseq(as_tables=True)
+    first = patients.merge(visits[visits["day"] == 0], on="id")
+    table = first[["age", "bili"]]
+    fitted = grouper(event_of_interest=2).fit(table, sg.to_outcome(first["status"], first["futime"]))
+    for name, factor, n_patients in (("bili", 17.1, 312), ("bili", 17.1, 20), ("age", 12, 1)):
+        with pytest.warns(UserWarning, match=f"'{name}' lies mostly outside its usual range"):
+            fitted.predict(table.assign(**{name: table[name] * factor})[:n_patients])
+    with warnings.catch_warnings(action="error"):
+        for start in range(0, 312, 3):
+            fitted.predict(table[start : start + 3])

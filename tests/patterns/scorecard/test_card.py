@@ -15,7 +15,7 @@ GROUPERS = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:.*(missing|outside its range)")
+@pytest.mark.filterwarnings("ignore:.*(missing|outside its usual range)")
 @pytest.mark.parametrize("name", GROUPERS)
 def test_the_printed_card_gives_predict(name):
     X, new = messy_table(1500, 0), messy_table(2000, 1, stretch=3)
