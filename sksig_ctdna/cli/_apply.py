@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..cohort import Draws, is_after, refuse_dates, show_some, to_series
-from ..io import describe, load
+from ..cohort import Draws, is_after, read_span, refuse_dates, show_some, to_series
+from ..io import describe, load, read_notes
 from ..report import Application, applied_section, count
 from ._model_inputs import ModelInputs
 from ._run import Run
@@ -19,12 +19,13 @@ def execute(options: Namespace, run: Run) -> None:
     if not options.model.is_file():
         raise ValueError(f"There is no file {options.model}.")
     model = load(options.model)
-    facts, inputs = describe(model), ModelInputs.of(model)
+    facts, inputs, notes = describe(model), ModelInputs.of(model), read_notes(options.model)
     run.progress("Reading and checking the files")
     tables, series, preparation = Tables(options), {}, ""
+    start, landmark = (_limit(name, tables.on_the_clock(vars(options)[name]), notes) for name in ("start", "landmark"))
     if inputs.series:
         draws = _read_draws(tables, options, facts)
-        draws, window = _in_window(tables, draws, options, facts["kind"])
+        draws, window = _in_window(tables, draws, facts["kind"], start, landmark)
         ids = tables.ids
         for label, markers in inputs.series.items():
             chosen = draws.select([draws.markers.index(marker) for marker in markers])
@@ -39,7 +40,8 @@ def execute(options: Namespace, run: Run) -> None:
     X = X if inputs.is_frame else X.iloc[:, 0]
 
     run.progress(f"Applying {options.model} to {count(len(X), 'patient')}")
-    section = applied_section(Application(model, X, tables.flow, preparation, options.event_name))
+    event_name = options.event_name or str(notes.get("event", ""))
+    section = applied_section(Application(model, X, tables.flow, preparation, event_name, landmark))
     run.progress("Writing the results")
     run.add(section)
     run.finish(f"Results of {options.model.name} for {options.draws.name}")
@@ -63,17 +65,25 @@ def _read_draws(tables: Tables, options: Namespace, facts: dict[str, Any]) -> Dr
     return draws
 
 
-def _in_window(tables: Tables, draws: Draws, options: Namespace, kind: str) -> tuple[Draws, str]:
+def _in_window(
+    tables: Tables, draws: Draws, kind: str, start: float | None, landmark: float | None
+) -> tuple[Draws, str]:
     """Keep the draws that the model was made for, and say which those are."""
-    start, landmark = tables.on_the_clock(options.start), tables.on_the_clock(options.landmark)
     if landmark is None and kind == "PatternRiskGrouper":
-        raise ValueError("A scorecard holds at the time for which it was made. Give that time in --landmark.")
+        raise ValueError("A scorecard holds at one time, and this file does not say which. Give it in --landmark.")
     if start is None and kind == "SkellamNullDetector" and not draws.is_calendar and draws.times.min() < 0:
         raise ValueError(
             "Some draws come before time zero, and the model does not say whether it was made for those. Pass "
             "--start 0 to ignore them, or an earlier time to keep them."
         )
     if start is None and landmark is None:
+        return draws, ""
+    if draws.is_calendar and landmark is None and start == 0:
+        warnings.warn(
+            "The model is not for draws before time zero, such as those before surgery. With dates and no --origin "
+            "they cannot be told apart, so all draws were used.",
+            stacklevel=2,
+        )
         return draws, ""
     refuse_dates(draws)
     limits = {"before": start, "after": landmark}
@@ -86,6 +96,14 @@ def _in_window(tables: Tables, draws: Draws, options: Namespace, kind: str) -> t
     kept = np.flatnonzero(window.lengths)
     tables.keep(tables.ids[kept], f"with only draws {outside}")
     return window.take(kept), f"Draws {outside} were ignored ({np.sum(early | late):,} of {len(draws.times):,})."
+
+
+def _limit(name: str, given: float | None, notes: dict[str, Any]) -> float | None:
+    """Return the time that was given, or else the one that was locked with the model."""
+    locked = read_span(name, notes[name]) if name in notes else None
+    if given is not None and locked is not None and not np.isclose(given, locked):
+        warnings.warn(f"--{name} is at time {given:g}, but the model was made for {locked:g}.", stacklevel=2)
+    return locked if given is None else given
 
 
 def _assumptions(options: Namespace, facts: dict[str, Any], draws: Draws) -> str:

@@ -60,9 +60,9 @@ def make_parser() -> argparse.ArgumentParser:
     apply = commands.add_parser("apply", help=about, description=about, allow_abbrev=False)
     apply.add_argument("model", type=Path, help="a JSON file from study or from sksig_ctdna.save")
     _add_inputs(apply, is_study=False)
-    add = apply.add_argument_group("which draws to use, in --time-unit").add_argument
-    add("--start", type=_TIME, metavar="TIME", help="ignore earlier draws: 0 for a detector from study")
-    add("--landmark", type=_TIME, metavar="TIME", help="ignore later draws: a scorecard needs its own")
+    add = apply.add_argument_group("which draws to use, in --time-unit (default: as locked)").add_argument
+    add("--start", type=_TIME, metavar="TIME", help="ignore earlier draws")
+    add("--landmark", type=_TIME, metavar="TIME", help="ignore later draws")
     _add_file_options(apply)
     return parser
 

@@ -45,8 +45,8 @@ class SwimmerDisplay(Display):
     >>> X, y = sg.datasets.make_ctdna(40, spacing=120, outcome=True, random_state=0)
     >>> alarms = sg.evaluation.cross_validated_alarms(sg.SkellamNullDetector(), X, y)
     >>> display = sg.plot.SwimmerDisplay.from_alarms(X, y, alarms["detector"], event_name="relapse")
-    >>> len(display.lanes)
-    40
+    >>> len(display.lanes) == len(alarms)
+    True
     """
 
     def __init__(

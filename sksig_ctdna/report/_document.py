@@ -43,6 +43,14 @@ class PatientCard:
 
 
 @dataclass(frozen=True)
+class Locked:
+    """A fitted model, with the notes that `apply` obeys: its ``event``, and the ``start`` or the ``landmark``."""
+
+    model: Any
+    notes: Mapping[str, str | float]
+
+
+@dataclass(frozen=True)
 class Flow:
     """The patients who came to one step, and those whom it left out."""
 
@@ -68,7 +76,7 @@ class Section:
     blocks: Sequence[str | Table | Figure | PatientCard] = ()
     #: It cites by the keys of `REFERENCES`.
     methods: str = ""
-    #: By file name: a table for a .csv, text for a .txt, and a fitted model for a .json.
+    #: By file name: a table for a .csv, text for a .txt, and `Locked` for a .json.
     files: Mapping[str, Any] = field(default_factory=dict)
 
 

@@ -1,7 +1,7 @@
 """The folder of results: it gets all of a run's files or none, and loses nothing that was there."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..io import save
 from ._csv import write_csv
-from ._document import Figure, PatientCard, Report, Section
+from ._document import Figure, Locked, PatientCard, Report, Section
 from ._figures import render
 from ._html import as_html
 
@@ -47,7 +47,7 @@ class ResultsFolder:
     def add(self, section: Section) -> None:
         """Put a section's tables, models and figures in the draft."""
         for name, content in section.files.items():
-            _writer(content)(content, self._draft / name)
+            _write(content, self._draft / name)
         for block in section.blocks:
             if isinstance(block, Figure):
                 images = render(block.draw, "png", "pdf")
@@ -90,10 +90,13 @@ class ResultsFolder:
         return found
 
 
-def _writer(content: Any) -> Callable[[Any, Path], Any]:
-    if isinstance(content, str):
-        return lambda text, path: path.write_text(f"{text}\n", encoding="utf-8")
-    return write_csv if isinstance(content, pd.DataFrame) else save
+def _write(content: Locked | str | pd.DataFrame, path: Path) -> None:
+    if isinstance(content, Locked):
+        save(content.model, path, notes=content.notes)
+    elif isinstance(content, str):
+        path.write_text(f"{content}\n", encoding="utf-8")
+    else:
+        write_csv(content, path)
 
 
 def _remove_if_empty(folder: Path) -> None:

@@ -79,6 +79,21 @@ def test_draws_before_time_zero_need_a_decision(run, refusal, detector):
     assert results("calls")[["call", "n_draws"]].to_numpy().tolist() == [["not flagged", 2]]
 
 
+@pytest.mark.usefixtures("no_figures")
+def test_a_locked_start_is_obeyed_or_its_loss_is_reported(run, detector, capsys):
+    sg.save(detector, "model.json", notes={"start": 0})
+    for days, options, n_draws, warning in [
+        ((-7, 30, 90), "", 2, None),
+        ((-7, 30, 90), "--start -10", 3, "made for 0"),
+        (("2024-01-01", "2024-02-01", "2024-03-01"), "", 3, "no --origin"),
+    ]:
+        write_draws([0.5, 5, 5], days=days)
+        run(f"{APPLY} {options}")
+        assert results("calls")["n_draws"].item() == n_draws
+        messages = capsys.readouterr().err
+        assert warning in messages if warning else "Warning" not in messages
+
+
 def test_dates_variants_and_fractions(run, refusal):
     table = pd.DataFrame({"id": np.repeat(range(60), 3), "day": [0, 31, 60] * 60, "depth": 20_000})
     table["vaf"] = np.random.default_rng(0).poisson(20, 180)
@@ -117,6 +132,7 @@ def test_groups_at_a_landmark(run, refusal, pbc_files):
     assert "--landmark" in refusal(ON_PBC)
     pbc_files[1].drop(columns="trt").to_csv("patients.csv", index=False)  # it is not on the card
     run(f"{ON_PBC} --landmark 730")
+    assert "It used the draws up to day 730" in page()
     assert results("groups").loc[X.index, "group"].tolist() == model.predict(X).tolist()
 
 

@@ -50,7 +50,8 @@ def test_a_study_agrees_with_the_library_and_its_models_apply(run, pbc_files, ca
     apply = "apply r/{}.json visits.csv patients.csv --patient id --time day --out {}"
     run(apply.format("dynamic_risk", "risks"))
     np.testing.assert_allclose(table("risks", "risks")["risk"], model.fit(X, y).risk_at_each_draw(X)["risk"])
-    run(apply.format("scorecard", "groups") + " --landmark 365")
+    run(apply.format("scorecard", "groups"))
+    assert sg.io.read_notes("r/detector.json") == {"event": odd, "start": 0}
     at_risk = table("groups", "groups")["group"][y["duration"] > 365]
     assert np.bincount(at_risk).tolist() == table("groups")["patients"].tolist()
 

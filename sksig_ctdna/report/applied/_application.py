@@ -21,7 +21,10 @@ class Application:
     flow: Flow
     #: How the files became X.
     preparation: str
-    event_name: str | None = None
+    #: Empty if it is not known.
+    event_name: str
+    #: The time up to which X has the draws, if they were cut.
+    landmark: float | None
 
 
 def listing(table: pd.DataFrame, file_name: str) -> tuple[pd.DataFrame, str]:

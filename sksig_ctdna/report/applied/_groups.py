@@ -7,7 +7,7 @@ from ...io import describe
 from .._card import card_blocks
 from .._document import Section, Table
 from .._methods import grouper_methods
-from .._words import count, listed, span
+from .._words import count, listed, moment, span
 from ._application import Application, listing
 
 _LEADING = ["group", "points", "lowest_group", "highest_group"]
@@ -18,6 +18,7 @@ def groups_section(application: Application) -> Section:
     grouper, X = final_step(application.model, application.X)
     groups = grouper.explain(X).set_axis(application.X.index)
     groups = groups[[*_LEADING, *groups.columns.drop(_LEADING)]]
+    unit = describe(application.model)["time_unit"]
     sizes = groups["group"].value_counts().reindex(range(grouper.n_groups_), fill_value=0)
     findings = [
         f"Of {count(len(groups), 'patient')}, the card put "
@@ -32,12 +33,16 @@ def groups_section(application: Application) -> Section:
         "Patient": shown.index,
         "Points": shown["points"],
         "Group": shown["group"],
-        "Possible groups, if a value is missing": [
-            f"{low} to {high}" if low < high else "" for low, high in shown[_LEADING[2:]].to_numpy()
-        ],
     }
+    if n_doubtful:
+        ranges = shown[_LEADING[2:]].to_numpy()
+        cells["Possible groups"] = [f"{low} to {high}" if low < high else "" for low, high in ranges]
     event_name = application.event_name or f"event {grouper.event_of_interest}"
-    within = f"{event_name} within {span(grouper.horizon_, describe(application.model)['time_unit'])}"
+    within = f"{event_name} within {span(grouper.horizon_, unit)}"
+    if application.landmark is not None:
+        when = moment(application.landmark, unit)
+        findings.append(f"It used the draws up to {when}, and holds for patients who were event-free then.")
+        within += f" of {when}"
     patients = Table(f"Each patient's points and group, highest first.{rest}", pd.DataFrame(cells))
     blocks = [*card_blocks(grouper, within), patients]
     methods = f"The card was made in the training cohort as follows. {grouper_methods(grouper)}"

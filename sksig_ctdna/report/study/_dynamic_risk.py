@@ -12,7 +12,7 @@ from ..._core.types import Bools
 from ...cohort import is_after
 from ...dynamic import DynamicRiskModel
 from ...evaluation import LastValueRiskModel, compare, time_dependent_auc_scorer
-from .._document import Figure, Flow, Section, Table
+from .._document import Figure, Flow, Locked, Section, Table
 from .._methods import dynamic_risk_methods
 from .._words import decimal, percent, span
 from ._comparison import comparison_blocks, comparison_finding, comparison_methods
@@ -75,7 +75,7 @@ def dynamic_risk_section(study: Study, title: str) -> Section:
         "held_out_risks.csv": own.predictions,
         "calibration.csv": own.calibration,
         "net_benefit.csv": own.net_benefit,
-        "dynamic_risk.json": model,
+        "dynamic_risk.json": Locked(model, {"event": event_name}),
     }
     flow = Flow(title, len(X), {"with no draw that could be scored": len(X) - own.n_patients})
     return Section(title, findings, flow, blocks, methods, files)

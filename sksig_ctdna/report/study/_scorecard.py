@@ -15,7 +15,7 @@ from ...patterns import PatternRiskGrouper
 from ...plot import CumulativeIncidenceDisplay
 from ...signature import LogSignatureTransformer
 from .._card import card_blocks
-from .._document import Figure, Flow, Section, Table
+from .._document import Figure, Flow, Locked, Section, Table
 from .._methods import grouper_methods
 from .._words import count, interval, listed, moment, percent, span
 from ._comparison import comparison_blocks, comparison_finding, comparison_methods
@@ -84,8 +84,7 @@ def scorecard_section(study: Study, title: str) -> Section:
         comparison_finding(comparison, _MODEL, f"a Cox model cut into {grouper.n_groups} groups"),
     ]
     blocks: list[str | Table | Figure] = [
-        f"The card is locked in scorecard.json. It is for patients who are event-free at {when}. Apply it with "
-        f"--landmark {time:.10g}{' (in days)' * bool(study.draws.time_unit)}, which ignores later draws.",
+        f"The card is locked in scorecard.json. It is for the draws up to {when}, in patients still event-free then.",
         *card_blocks(grouper, within),
         *(definition for term, definition in _TERMS.items() if any(term in name for name in variables)),
         Figure(
@@ -112,7 +111,7 @@ def scorecard_section(study: Study, title: str) -> Section:
         "held_out_groups.csv": validation.groups,
         "scorecard_validation.csv": validation.summary,
         "risk_comparison.csv": comparison.summary,
-        "scorecard.json": model,
+        "scorecard.json": Locked(model, {"event": study.event_name, "landmark": time}),
     }
     return Section(title, findings, flow, blocks, methods, files)
 

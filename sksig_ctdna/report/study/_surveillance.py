@@ -10,7 +10,7 @@ from ...cohort import before_event
 from ...detection import SkellamNullDetector
 from ...evaluation import cross_validated_alarms, summarise_alarms
 from ...plot import SwimmerDisplay
-from .._document import Figure, Flow, Section, Table
+from .._document import Figure, Flow, Locked, Section, Table
 from .._methods import detector_methods
 from .._words import count, interval, number, percent
 from ._study import Study
@@ -43,7 +43,7 @@ def surveillance_section(study: Study, title: str) -> Section:
         "detected_above": study.detected_above,
     }
     blocks: list[str | Figure | Table] = [
-        "The detector, fitted to all patients, is locked in detector.json. Apply it with --start 0.",
+        "The detector, fitted to all patients, is locked in detector.json. It is for draws from time zero on.",
         Figure(
             "swimmer",
             f"Each patient's follow-up, with the draws that were monitored and the first alarm of a detector that was "
@@ -65,7 +65,8 @@ def surveillance_section(study: Study, title: str) -> Section:
         "rule (McIntosh and Urban, 2003). An alarm in a censored patient counted as false. Intervals are Wilson's "
         "(Wilson, 1927), and treat the fitted methods as fixed."
     )
-    files = {"surveillance.csv": table, "alarms.csv": alarms, "detector.json": detector}
+    locked = Locked(detector, {"event": study.event_name, "start": 0})
+    files = {"surveillance.csv": table, "alarms.csv": alarms, "detector.json": locked}
     findings = _findings(table, study.event_name, unit, study.alpha)
     return Section(title, findings, Flow(title, len(study.X), left_out), blocks, methods, files)
 
