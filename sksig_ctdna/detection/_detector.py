@@ -127,7 +127,7 @@ class SkellamNullDetector(SeriesClassifier):
         ----------
         X : series in any form that `as_trajectories` takes
         y : array-like of two labels, optional
-            Says which patients are benign. All of them may be. Any others only set the level's share of `alpha`.
+            Says which patients are benign. All of them may be. Any others only set each test's share of `alpha`.
 
         Returns
         -------
@@ -168,7 +168,8 @@ class SkellamNullDetector(SeriesClassifier):
 
     @property
     def level_share_(self) -> dict[str, float]:
-        return dict(zip(("test", "monitor"), self.model_.level_shares, strict=True))
+        is_level = [not isinstance(part.test, RiseTest) for part in self.model_.tests]
+        return dict(zip(("test", "monitor"), (self.model_.shares @ is_level).round(12).tolist(), strict=True))
 
     @property
     def n_references_(self) -> int:
@@ -193,7 +194,7 @@ class SkellamNullDetector(SeriesClassifier):
             ``n_draws``; each coefficient's value on the scale of the null, as ``S(12)``, and its own p-value, as
             ``p(12)``; ``p_adjusted``, the calibrated p-value of the patient; ``call``, which is "malignant",
             "not flagged" or, if no values at these visits could have reached alpha, "untestable"; and its ``reason``.
-            ``detectable_level`` is a last level whose rise would be flagged about four times in five, and
+            ``detectable_level`` is a last level that would be flagged about four times in five, and
             ``detectable_rise`` is its ratio to the mean of the earlier draws. They are NaN under the permutation and
             Skellam nulls.
         """
@@ -269,7 +270,7 @@ class SkellamNullDetector(SeriesClassifier):
         return {part.markers: part.test.null for part in self.model_.tests if isinstance(part.test, RiseTest)}
 
     def _learns_scale(self) -> bool:
-        return self.n_references_ > 0 or any(self.model_.level_shares)
+        return self.n_references_ > 0 or any(self.level_share_.values())
 
     def _checked(self, cohort: Cohort) -> Cohort:
         cohort.require_non_negative(type(self).__name__)

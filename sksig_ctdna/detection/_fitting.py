@@ -1,4 +1,4 @@
-"""The steps of a detector's fit: reference series, nulls, calibration, and the share of alpha for the level."""
+"""The steps of a detector's fit: reference series, nulls, calibration, and the shares of alpha."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,8 +20,8 @@ from .nulls import NullSettings, are_counts, learn_null
 _MOST_PATIENTS = 4000
 # P-values by simulation cost far more than those by formula.
 _MOST_SIMULATED = 400
-# Neither kind of evidence is ever switched off. Of equally good shares the first is taken, so the even one leads.
-_LEVEL_SHARES = 0.5, 0.95, 0.05
+# The share of alpha for a test that finds far more than the others, none of which is ever switched off.
+_MAIN_SHARE = 0.95
 # Shares are judged by the mean sensitivity over false-alarm rates up to this: the partial area under the ROC curve.
 _LOW_FALSE_ALARMS = 0.1
 
@@ -54,11 +54,13 @@ def fit_model(settings: Settings, draws: Draws, benign: Bools | None) -> Detecti
     ]
     markers = sorted({marker for used in by_markers for marker in used}) if settings.tests_level else []
     levels = [test for marker in markers if (test := _level(marker, draws, candidates))]
-    model = DetectionModel(tuple(names), (*tests, *levels), settings.correction, benign is not None, (0.0, 0.0))
-    if not levels or benign is None:
+    tests += levels
+    even = np.full((2, len(tests)), 1 / len(tests))
+    model = DetectionModel(tuple(names), tuple(tests), settings.correction, benign is not None, even)
+    if benign is None or benign.all() or len(tests) == 1 or settings.null.name == "skellam":
         return model
     malignant = sample(np.flatnonzero(~benign))
-    return replace(model, level_shares=(_best_share(model, malignant, False), _best_share(model, malignant, True)))
+    return replace(model, shares=np.array([_best_shares(model, malignant, monitored) for monitored in (False, True)]))
 
 
 def _rise(
@@ -88,14 +90,18 @@ def _level(marker: int, everyone: Draws, benign: Draws) -> CalibratedTest | None
     return CalibratedTest((marker,), test, Calibration.of(test.score, benign, lookback=2))
 
 
-def _best_share(model: DetectionModel, malignant: Draws, monitored: bool) -> float:
-    if not len(malignant):
-        return _LEVEL_SHARES[0]
-    log_p = model.log_p(malignant, monitored)
+def _best_shares(model: DetectionModel, malignant: Draws, monitored: bool) -> Floats:
+    """Choose between even shares and most of alpha for any one test."""
+    log_p, n_tests = model.log_p(malignant, monitored), len(model.tests)
 
-    def partial_area(share: float) -> float:
-        p: Floats = np.exp(replace(model, level_shares=(share, share)).combine(log_p, monitored))
+    def partial_area(shares: Floats) -> float:
+        p: Floats = np.exp(replace(model, shares=shares[None]).combine(log_p))
         p = np.minimum.reduceat(p, malignant.offsets[:-1]) if monitored else p
         return round(float(np.maximum(1 - p / _LOW_FALSE_ALARMS, 0).mean()), 9)
 
-    return max(_LEVEL_SHARES, key=partial_area)
+    uneven = max(np.where(np.eye(n_tests), _MAIN_SHARE, (1 - _MAIN_SHARE) / (n_tests - 1)), key=partial_area)
+    # Among many markers, one's references are quiet by chance. Favouring it would raise the false alarms, so it must
+    # win by the order of the largest of that many sampling errors.
+    luck = np.sqrt(np.log(n_tests / 2) / max(len(model.tests[-1].calibration.final_scores), 1))
+    best: Floats = uneven if partial_area(uneven) > partial_area(model.shares[0]) + luck else model.shares[0]
+    return best

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import gammaincinv, log_ndtr
+from scipy.special import gammaincinv, log_ndtr, ndtri_exp
 
 from .._core.types import Floats, Ints
 from ..cohort import Draws
@@ -56,6 +56,15 @@ class LevelTest:
         for benign, patients in ((self.first_draws, draws.lengths == 1), (self.later_draws, draws.lengths > 1)):
             scores[patients] = benign.score(_assured_levels(draws, draws.offsets[1:][patients] - 1, self.are_rates))
         return scores
+
+    def limit(self, score: float) -> float:
+        """Return the level above which a draw after the first reaches a score."""
+        benign = self.later_draws
+        log_level = benign.mean - ndtri_exp(-score) * np.sqrt(benign.variance)
+        if benign.floor is None:
+            return 0.0 if log_level < np.log(2) else np.inf
+        with np.errstate(over="ignore"):
+            return float(benign.floor * np.expm1(max(log_level, 0)))
 
     def best_score(self, draws: Draws) -> Floats:
         """Return the highest score that any values at these visits could give."""

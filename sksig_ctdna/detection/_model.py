@@ -50,21 +50,16 @@ class DetectionModel:
     correction: str
     #: Whether the references were known to be benign.
     labelled: bool
-    #: The share of alpha that the levels get, in one test and in monitoring. The rises get the rest.
-    level_shares: tuple[float, float]
+    #: Each test's share of alpha: a row for one test of the whole series, and a row for monitoring.
+    shares: Floats
 
     def log_p(self, draws: Draws, monitored: bool = False, best_case: bool = False) -> Floats:
         """Return patients (or rows) × tests. With `best_case`, the least that any values at these visits could give."""
         return np.column_stack([test.log_p(draws, monitored, best_case) for test in self.tests])
 
-    def weights(self, monitored: bool = False) -> Floats:
-        """Return each test's share of alpha."""
-        share, is_level = self.level_shares[monitored], np.array([isinstance(t.test, LevelTest) for t in self.tests])
-        return np.where(is_level, share / max(is_level.sum(), 1), (1 - share) / (~is_level).sum())
-
     def combine(self, log_p: Floats, monitored: bool = False) -> Floats:
         """Return the log of the adjusted p-value, by the weighted form of Benjamini-Hochberg or else of Bonferroni."""
-        log_p, weights = np.fmin(log_p, 0), self.weights(monitored)
+        log_p, weights = np.fmin(log_p, 0), self.shares[int(monitored)]
         adjusted = np.zeros(len(log_p))
         for own, weight in zip(log_p.T, weights, strict=True):
             reached = np.log((log_p <= own[:, None]) @ weights if self.correction == "bh" else weight)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._core.types import Array, Bools, Floats
 from ..cohort import Cohort, Draws
+from ._level import LevelTest
 from ._looks import runs
 from ._model import CalibratedTest, DetectionModel, margin
 from ._rise import RiseTest
@@ -40,16 +41,27 @@ def call_table(model: DetectionModel, cohort: Cohort, alpha: float) -> pd.DataFr
     reasons = np.where(testable, "", "too few draws").astype(object)
     reasons[flagged] = _reasons(model, draws.take(np.flatnonzero(flagged)), log_p[flagged], monitored=False)
     columns |= {"p_adjusted": np.exp(adjusted), "call": _CALLS[testable + flagged.astype(int)], "reason": reasons}
+    return pd.DataFrame(columns | _detectable(model, draws, alpha), index=cohort.index)
 
-    for part, weight in zip(model.tests, model.weights(), strict=True):
+
+def _detectable(model: DetectionModel, draws: Draws, alpha: float) -> dict[str, Floats]:
+    """Return, for each marker, the least last level that either of its tests would be likely to flag."""
+    needed = [
+        (part, part.calibration.score_needed(alpha * share))
+        for part, share in zip(model.tests, model.shares[0], strict=True)
+    ]
+    limits = {part.markers: part.test.limit(score) for part, score in needed if isinstance(part.test, LevelTest)}
+    columns: dict[str, Floats] = {}
+    for part, score in needed:
         if isinstance(part.test, RiseTest) and len(part.markers) == 1:
-            needed = part.calibration.score_needed(alpha * weight)
-            usual, detectable = part.test.detectable_levels(draws.select(part.markers), needed)
+            usual, detectable = part.test.detectable_levels(
+                draws.select(part.markers), score, limits.get(part.markers, np.inf)
+            )
             marker = "" if len(draws.markers) == 1 else f"({draws.markers[part.markers[0]]})"
             with np.errstate(divide="ignore", invalid="ignore"):
                 fold = np.where(usual == 0, np.inf, detectable / usual)
             columns |= {f"detectable_level{marker}": detectable, f"detectable_rise{marker}": fold}
-    return pd.DataFrame(columns, index=cohort.index)
+    return columns
 
 
 def alarm_table(cohort: Cohort, raised: Bools, possible: Bools) -> pd.DataFrame:
@@ -82,7 +94,7 @@ def monitoring_table(model: DetectionModel, cohort: Cohort, alpha: float) -> pd.
 
 def _reasons(model: DetectionModel, draws: Draws, log_p: Floats, monitored: bool) -> Array:
     """Name the test with the strongest evidence for its share of alpha."""
-    strongest = np.argmin(np.fmin(log_p, np.inf) - np.log(model.weights(monitored)), axis=1)
+    strongest = np.argmin(np.fmin(log_p, np.inf) - np.log(model.shares[int(monitored)]), axis=1)
     reasons = np.empty(len(draws), object)
     for place, part in enumerate(model.tests):
         if len(patients := np.flatnonzero(strongest == place)):

@@ -57,11 +57,11 @@ class RiseTest:
         """Return the highest score that any values at these visits could give."""
         return self._combine(self.null.least_log_p, draws)[0]
 
-    def detectable_levels(self, draws: Draws, score: float) -> tuple[Floats, Floats]:
-        """Return the mean level before the last draw, and a last level that would reach a score four times in five.
+    def detectable_levels(self, draws: Draws, score: float, limit: float) -> tuple[Floats, Floats]:
+        """Return the mean level before the last draw, and a last level that would be flagged four times in five.
 
         This is the normal approximation to the power of word 12. Its p-value must be about half the corrected one,
-        since about half of the tests rise with the last draw.
+        since about half of the tests rise with the last draw. A draw above `limit` is flagged by its level alone.
         """
         usual, detectable = np.full((2, len(draws)), np.nan)
         draws = draws.take(testable := np.flatnonzero(draws.lengths > 1))
@@ -72,7 +72,9 @@ class RiseTest:
         spread = np.sqrt(draws.sum_by_patient(weights**2)) / weights[last]
         deviations = (ndtri(_POWER) - ndtri_exp(-score - np.log(2))) * spread
         with np.errstate(over="ignore"):
-            detectable[testable] = self.null.raised(usual[testable], exposure[last], deviations)
+            by_rise = self.null.raised(usual[testable], exposure[last], deviations)
+            by_level = self.null.raised(np.full(len(last), limit), exposure[last], np.full(len(last), ndtri(_POWER)))
+        detectable[testable] = np.minimum(by_rise, np.maximum(by_level, usual[testable]))
         return usual, detectable
 
     @cached_property

@@ -69,4 +69,7 @@ def with_limits(name: str, estimate_and_limits: Floats) -> pd.DataFrame:
 
 def format_interval(estimate_and_limits: Any) -> str:
     """Write an estimate with its limits, or nothing if there is none."""
-    return "" if np.isnan(list(estimate_and_limits)).all() else "{:.3f} ({:.3f} to {:.3f})".format(*estimate_and_limits)
+    estimate, *limits = estimate_and_limits
+    if np.isnan(estimate):
+        return ""
+    return f"{estimate:.3f} ({'no interval' if np.isnan(limits).any() else '{:.3f} to {:.3f}'.format(*limits)})"

@@ -60,7 +60,7 @@ class ComparisonDisplay(Display):
         ax.hlines(rows, lower, upper, color=BLUE)
         ax.plot(estimate, rows, "s", color=BLUE, markersize=5)
         for row, values in enumerate(self.estimates.to_numpy(float)):
-            text = format_interval(values).replace("-", "−").replace("nan to nan", "no interval")
+            text = format_interval(values).replace("-", "−")
             ax.text(1.02, row, text, transform=ax.get_yaxis_transform(), va="center", fontsize="small")
         ax.set_yticks(rows, [plain(name) for name in self.estimates.index])
         ax.set(xlabel=plain(self.label), ylim=(len(rows) - 0.4, -0.6))

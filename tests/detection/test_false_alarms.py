@@ -129,3 +129,17 @@ def test_benign_responders_do_not_make_steady_patients_look_malignant(shape):
     rng = np.random.default_rng(0)
     detector = sg.SkellamNullDetector(basepoint=False).fit(rng.lognormal(0, 0.25, (1000, 6)) * shape, np.zeros(1000))
     assert detector.predict(rng.lognormal(0, 0.25, (3000, 6))).mean() <= 0.07
+
+
+def test_choosing_among_many_markers_does_not_raise_the_false_alarms():
+    def cohort(seed, malignant):
+        rng, n = np.random.default_rng(seed), len(malignant)
+        X = rng.lognormal(0, 0.3, (n, 8, 5)) * rng.lognormal(0, 0.4, (n, 8, 1))
+        X[malignant, :, -1] *= 1.6
+        return X
+
+    def rates(old, new):
+        y = np.arange(130) < 50
+        return sg.SkellamNullDetector().fit(cohort(old, y), y).predict(cohort(new, np.zeros(300, bool))).mean()
+
+    assert mean_rates(rates, 30) <= 0.05

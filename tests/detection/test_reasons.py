@@ -53,12 +53,20 @@ def test_reasons_name_the_kind_of_evidence_and_the_marker():
 
 
 @pytest.mark.parametrize(("level", "cv", "unit"), [(4, 0.01, 1), (300, 0.01, 1), (300, 0.3, 1), (300, 0.3, 0.37)])
-def test_a_rise_of_the_detectable_size_is_flagged_about_four_times_in_five(level, cv, unit):
+@pytest.mark.parametrize("labels", [None, np.zeros(3000)], ids=["rise", "level too"])
+def test_a_rise_of_the_detectable_size_is_flagged_about_four_times_in_five(level, cv, unit, labels):
     rng = np.random.default_rng(0)
 
     def cohort(rise):
         return unit * rng.poisson(level * np.array([1, 1, 1, 1, 1, rise]) * rng.gamma(cv**-2, cv**2, (3000, 6)))
 
-    detector = sg.SkellamNullDetector().fit(cohort(1))
+    detector = sg.SkellamNullDetector().fit(cohort(1), labels)
     rise = detector.test(cohort(1))["detectable_rise"].median()
     assert detector.predict(cohort(rise)).mean() == pytest.approx(0.8, abs=0.08)
+
+
+def test_a_marker_that_says_nothing_gets_little_of_alpha():
+    rng, y = np.random.default_rng(0), np.arange(900) % 3 == 0
+    X = rng.lognormal(0, 0.3, (900, 3, 5)) * rng.lognormal(0, 1, (900, 3, 1))
+    X[y, 1, -1] *= 2
+    assert sg.SkellamNullDetector().fit(X, y).model_.shares.argmax(axis=1).tolist() == [1, 1]
