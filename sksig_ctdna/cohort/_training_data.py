@@ -17,7 +17,7 @@ from ._draws import Draws
 Range = tuple[float, float, float]
 
 # Enough for three percentiles, at a cost that does not grow with the cohort.
-SAMPLED_PATIENTS, SAMPLED_DRAWS = 1000, 100
+SAMPLED_PATIENTS, SAMPLED_DRAWS = 250, 16
 # Fewer patients than this may all be truly extreme.
 FEWEST_PATIENTS = 5
 # Disease stretches the top of the range, while a unit moves all of it: by 100 for percent, and 1,000 for a prefix.
@@ -106,17 +106,15 @@ def _ranges(draws: Draws) -> tuple[tuple[Range | None, ...], Range | None]:
         return (None,) * len(draws.markers), None
     patients = np.linspace(0, len(draws) - 1, min(len(draws), SAMPLED_PATIENTS)).astype(np.int64)
     sample = draws.take(patients, at_most=SAMPLED_DRAWS)
-    owners = sample.owners
-
-    def range_of(numbers: Floats) -> Range | None:
-        positive = numbers > 0
-        if np.count_nonzero(np.bincount(owners[positive])) < FEWEST_PATIENTS:
-            return None
-        low, median, high = np.percentile(numbers[positive], [5, 50, 95]).tolist()
-        return low, median, high
-
-    gaps = np.where(sample.ranks > 0, np.diff(sample.times, prepend=0), 0)
-    return tuple(map(range_of, sample.levels.T)), range_of(gaps)
+    columns = np.vstack([sample.levels.T, np.diff(sample.times, prepend=0) * (sample.ranks > 0)])
+    positive = columns > 0
+    n_patients = np.logical_or.reduceat(positive, sample.offsets[:-1], axis=1).sum(axis=1)
+    places = (positive.sum(axis=1)[:, None] * [0.05, 0.5, 0.95]).astype(np.int64)
+    percentiles = np.take_along_axis(np.sort(np.where(positive, columns, np.inf)), places, axis=1).tolist()
+    *levels, gaps = (
+        tuple(row) if n >= FEWEST_PATIENTS else None for row, n in zip(percentiles, n_patients, strict=True)
+    )
+    return tuple(levels), gaps
 
 
 def _is_rescaled(fitted: Range, given: Range, factor: float) -> bool:

@@ -32,17 +32,31 @@ def extend(tree: Ints, depth: int, terms: int, horner: int, increments: int, n_s
 
     `terms`, `horner` and `increments` are addresses of rows. Row ``letter * RUN + segment`` holds an increment.
     """
-    for node in range(len(tree)):
-        row, increment, length = tree[node, 0], tree[node, 1] * RUN, tree[node, 2]
-        own, prefix = length * (depth + 1) * RUN, (length - 1) * (depth + 1) * RUN
-        term = start = load(terms, 0 if afresh else row)
-        if tree[node, 3] == 0:
-            for segment in range(n_segments):
-                term = multiply_add(term, load(horner, prefix + RUN + segment), load(increments, increment + segment))
-        for m in range(1, tree[node, 3] + 1):
-            term, inverse_factorial = start, load(horner, m * RUN)
-            for segment in range(n_segments):
-                step, above = load(increments, increment + segment), load(horner, prefix + (m + 1) * RUN + segment)
-                store(horner, own + m * RUN + segment, multiply_add(multiply(term, inverse_factorial), above, step))
-                term = multiply_add(term, load(horner, prefix + RUN + segment), step)
-        store(terms, row, term)
+    node = 0
+    while node < len(tree):
+        own, prefix = tree[node, 2] * (depth + 1) * RUN, (tree[node, 2] - 1) * (depth + 1) * RUN
+        term = start = load(terms, 0 if afresh else tree[node, 0])
+        increment = tree[node, 1] * RUN
+        if tree[node, 3]:
+            for m in range(1, tree[node, 3] + 1):
+                term, inverse_factorial = start, load(horner, m * RUN)
+                for segment in range(n_segments):
+                    step, above = load(increments, increment + segment), load(horner, prefix + (m + 1) * RUN + segment)
+                    store(horner, own + m * RUN + segment, multiply_add(multiply(term, inverse_factorial), above, step))
+                    term = multiply_add(term, load(horner, prefix + RUN + segment), step)
+            store(terms, tree[node, 0], term)
+            node += 1
+            continue
+        # Most words have no extension. Three of one prefix take no longer than one, which waits for its own results.
+        second, third = node + min(tree[node, 4], 1), node + min(tree[node, 4], 2)
+        second_term, second_increment = load(terms, 0 if afresh else tree[second, 0]), tree[second, 1] * RUN
+        third_term, third_increment = load(terms, 0 if afresh else tree[third, 0]), tree[third, 1] * RUN
+        for segment in range(n_segments):
+            above = load(horner, prefix + RUN + segment)
+            term = multiply_add(term, above, load(increments, increment + segment))
+            second_term = multiply_add(second_term, above, load(increments, second_increment + segment))
+            third_term = multiply_add(third_term, above, load(increments, third_increment + segment))
+        store(terms, tree[node, 0], term)
+        store(terms, tree[second, 0], second_term)
+        store(terms, tree[third, 0], third_term)
+        node = third + 1

@@ -8,13 +8,14 @@ from .._core.compilation import kernel
 from .._core.types import Floats, Ints
 from ..cohort import Draws
 from ._chen import RUN, extend, horner_rows
-from ._lanes import LANES, aligned_rows, load, multiply_add, store
+from ._lanes import LANES, aligned_rows, load, multiply_add, prefetch, store
 from ._program import Program
 
 # Patients are sorted by length only among this many neighbours, so that reads stay in cache.
 _NEIGHBOURS = 32 * LANES
 # Features written at a time: their rows stay in cache while each lane takes its own.
 _TILE = 64
+_CACHE_LINE = 64
 # Starting a thread costs about as much as this many multiply-adds.
 _WORK_FOR_A_THREAD = 1_000_000
 
@@ -73,6 +74,7 @@ def _run(
     features: Floats,
 ) -> None:
     terms, index = rows.ctypes.data, np.uint64  # unsigned indices spare the check for negative ones
+    cells, points, n_markers = increments.reshape(-1), levels.reshape(-1), levels.shape[1]
     for block in range(0, len(patients), LANES):
         used, longest = min(LANES, len(patients) - block), 1
         for lane in range(used):
@@ -84,17 +86,25 @@ def _run(
                 patient = index(patients[block + min(lane, used - 1)])
                 first, last = offsets[patient], offsets[patient + index(1)] - 1
                 pace = 1 / (times[last] - times[first]) if scale_time and last > first else 1.0
-                # A path that has ended stays at its last point, which changes nothing.
-                start = first + done - basepoint
-                before = times[index(min(max(start, first), last))]
-                for segment in range(n_segments):
-                    after = times[index(min(start + segment + 1, last))]
-                    increments[index(segment), index(lane)], before = (after - before) * pace, after
-                for marker in range(levels.shape[1]):
-                    before = 0.0 if start < first else levels[index(min(start, last)), index(marker)]
-                    for segment in range(n_segments):
-                        after = levels[index(min(start + segment + 1, last)), index(marker)]
-                        increments[index((marker + 1) * RUN + segment), index(lane)], before = after - before, after
+                start = min(first + done - basepoint, last)
+                if longest > RUN:  # the processor cannot follow this many streams by itself
+                    coming = offsets[index(patients[min(block + LANES + lane, len(patients) - 1)])] + done
+                    for line in range(0, 8 * RUN, _CACHE_LINE):
+                        prefetch(np.int64(times.ctypes.data) + 8 * coming + line)
+                    for line in range(0, levels.strides[0] * RUN, _CACHE_LINE):
+                        prefetch(np.int64(levels.ctypes.data) + levels.strides[0] * coming + line)
+                own, before = min(n_segments, last - start), times[index(max(start, first))]
+                for segment in range(own):
+                    after = times[index(start + segment + 1)]
+                    cells[index(segment * LANES + lane)], before = (after - before) * pace, after
+                for marker in range(n_markers):
+                    before = 0.0 if start < first else points[index(start * n_markers + marker)]
+                    for segment in range(own):
+                        after = points[index((start + segment + 1) * n_markers + marker)]
+                        cells[index(((marker + 1) * RUN + segment) * LANES + lane)], before = after - before, after
+                for segment in range(own, n_segments):  # a path that has ended stays where it is
+                    for channel in range(n_markers + 1):
+                        cells[index((channel * RUN + segment) * LANES + lane)] = 0.0
             extend(tree, depth, terms, horner.ctypes.data, increments.ctypes.data, n_segments, done == 0)
         for line in range(len(finish)):
             base, left, right = finish[line, 1], finish[line, 2], finish[line, 3]

@@ -72,4 +72,16 @@ def _multiply(_: Any, left: Any, right: Any) -> Any:
     return _LANES(_LANES, _LANES), generate
 
 
-load, store, multiply_add, multiply = map(intrinsic, (_load, _store, _multiply_add, _multiply))
+def _prefetch(_: Any, address: Any) -> Any:
+    """Ask for the cache line at an address, without waiting for it. Any address is safe."""
+
+    def generate(_context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> None:
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(function, [builder.inttoptr(arguments[0], pointer), flag(0), flag(2), flag(1)])
+
+    return types.void(types.int64), generate
+
+
+load, store, multiply_add, multiply, prefetch = map(intrinsic, (_load, _store, _multiply_add, _multiply, _prefetch))

@@ -23,7 +23,8 @@ class Program:
     depth: int
     #: The terms that are carried along the path, in alphabetical order, which puts each after its prefix.
     words: list[Word]
-    #: For each of them: its row, its last letter, its length, and how many letters its longest extension adds.
+    #: For each of them: its row, its last letter, its length, how many letters its longest extension adds, and how
+    #: many words follow that have its prefix and no extension.
     tree: Ints
     #: The row that holds each constant. Row 0 holds zero.
     constants: dict[float, int]
@@ -126,9 +127,12 @@ class _Builder:
 
     def build(self, outputs: Sequence[int], letters: Sequence[Word]) -> Program:
         words = sorted(self.terms)
-        heights = dict.fromkeys([(), *words], 0)
+        heights, nodes, alike, following = dict.fromkeys([(), *words], 0), [], 0, None
         for word in reversed(words):
             heights[word[:-1]] = max(heights[word[:-1]], heights[word] + 1)
-        tree = np.array([(self.terms[word], word[-1], len(word), heights[word]) for word in words], np.int32)
+            alike = alike + 1 if following == word[:-1] else 0
+            following = None if heights[word] else word[:-1]
+            nodes.append((self.terms[word], word[-1], len(word), heights[word], alike))
+        tree = np.array(nodes[::-1], np.int32)
         finish, rows = np.array(self.finish, np.uint32).reshape(-1, 4), np.array(outputs, np.uint32)
         return Program(self.n_channels, self.n_rows, heights[()], words, tree, self.constants, finish, rows, letters)
