@@ -1,17 +1,26 @@
 """Time and memory of each public interface, on small and large inputs, and the cost of starting up."""
 
+import io
 import os
 import subprocess
 import sys
 import tempfile
+import time
+import warnings
+from contextlib import redirect_stderr, redirect_stdout
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
 
 import sksig_ctdna as sg
 from sksig_ctdna import evaluation as ev
+from sksig_ctdna.cli import main
 
 from .measure import best_times, duration, peak_megabytes, print_table
 
@@ -40,17 +49,8 @@ def table_to_calls(n):
     return lambda: sg.SkellamNullDetector().fit(X := to_series()).test(X)
 
 
-def detect(n, method="predict", level=(20, 400), **options):
-    return lambda: getattr(sg.SkellamNullDetector(**options).fit(*cohort(n, level)), method)(cohort(n, level)[0])
-
-
 def with_outcome(function):
     return lambda n: partial(function, *risk_cohort(n))
-
-
-def grid_search(n):
-    grid = {"coefficients": [["2"], ["12"], ["2", "12", "21", "levy"]]}
-    return partial(GridSearchCV(sg.SkellamNullDetector(), grid, scoring=ev.sensitivity_scorer()).fit, *cohort(n))
 
 
 def comparison(n):
@@ -58,75 +58,110 @@ def comparison(n):
     return partial(ev.compare, estimators, *cohort(n))
 
 
-# By name: the largest number of patients, and what makes the call for a number of patients.
+@cache
+def followed(n):
+    """Return the series with outcomes. Events come sooner after a high last draw."""
+    X, y = cohort(n)[0], risk_cohort(n)[1]
+    draws, rng = X.array.draws, np.random.default_rng(0)
+    last = draws.offsets[1:] - 1
+    wait = rng.exponential(3000 / np.log1p(draws.values[last, 0]) ** 1.5)
+    return X, sg.to_outcome(np.where(wait < 300, 1, 2 * (y["event"] == 2)), (draws.times[last] + wait.clip(1, 300)).round())
+
+
+def applied(estimator, method, data):
+    """The model is fitted once, to 1,000 patients."""
+    return lambda n: partial(getattr(clone(estimator).fit(*data(1000)), method), data(max(n, 100))[0][:n])
+
+
+def on_features(estimator):
+    features = make_column_transformer((sg.LogSignatureTransformer(basepoint=True, log=True), "ctdna"))
+    return make_pipeline(features.set_output(transform="pandas"), estimator)
+
+
+def as_frame(n):
+    return followed(n)[0].to_frame("ctdna"), followed(n)[1]
+
+
+def search(estimator, grid, data, **options):
+    return lambda n: partial(GridSearchCV(estimator, grid, **options).fit, *data(n))
+
+
+def command(name):
+    def prepare(n):
+        folder = Path(SCRATCH.name)
+        X, y = followed(max(n, 100))
+        patients = pd.DataFrame(y, X.index)[:n]
+        sg.to_long(X[:n]).join(patients, on="patient").to_csv(folder / f"{n}.csv", index=False)
+        sg.save(DETECTOR.fit(*cohort(1000)), folder / "model.json")
+        words = [name, *[folder / "model.json"] * (name == "apply"), folder / f"{n}.csv", "--out", folder / "out"]
+        words += ["--patient", "patient", "--time", "time"]
+        words += ["--values", "ctdna", "--event", "event", "--duration", "duration"] * (name == "study")
+        return partial(quietly, list(map(str, words)))
+
+    return prepare
+
+
+def quietly(words):
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        main(words)
+
+
+SCRATCH = tempfile.TemporaryDirectory()
+DETECTOR, RISK = sg.SkellamNullDetector(), sg.DynamicRiskModel(360)
+GROUPER = sg.PatternRiskGrouper(progress=False, random_state=0)
+# By name: the fewest and the most patients, and what makes the call for a number of patients.
 INTERFACES = {
-    "`to_trajectories`: shuffled, text ids, dates": (10**6, read),
-    "From that table to `test`": (10**6, table_to_calls),
-    "`landmark`": (10**6, lambda n: partial(sg.landmark, cohort(n)[0], risk_cohort(n)[1], 1)),
-    "Slicing out a shuffled fold": (
-        10**6,
-        lambda n: partial(cohort(n)[0].take, np.random.default_rng(0).permutation(n)[: n // 5]),
-    ),
-    "To an sktime panel and back": (10**6, lambda n: lambda: sg.as_trajectories(sg.sktime.to_panel(cohort(n)[0]))),
-    "Signatures, depth 3, log scale": (
-        10**6,
-        lambda n: partial(sg.SignatureTransformer(3, log=True).fit_transform, cohort(n)[0]),
-    ),
-    **{f"Detector, {null} law": (10**6, partial(detect, null=null)) for null in ("conditional", "pooled", "conformal")},
-    "Detector, Skellam law": (10**5, partial(detect, null="skellam")),
-    "Detector, counts of 0.3 to 5": (10**5, partial(detect, level=(0.3, 5))),
-    "Detector, permutation law": (10**4, partial(detect, null="permutation")),
-    "Detector, a non-linear word": (10**3, partial(detect, coefficients=["122"])),
-    "`monitor`": (10**6, partial(detect, method="monitor")),
-    "`gray_test`": (10**6, with_outcome(lambda X, y: sg.stats.gray_test(y, X["region"], strata=X["cns"]))),
-    "`cumulative_incidence`": (10**6, with_outcome(lambda X, y: sg.stats.cumulative_incidence(y))),
-    "Weighted concordance": (10**6, with_outcome(lambda X, y: ev.concordance(y, X["wbc"], horizon=8, weighted=True))),
-    "Brier score at 10 times": (
-        10**6,
-        with_outcome(lambda X, y: ev.brier_score(y, np.full((len(y), 10), 0.1), range(10))),
-    ),
-    "Grouper, default, 9 features": (10**5, with_outcome(sg.PatternRiskGrouper(progress=False, random_state=0).fit)),
-    "`compare`: 3 estimators, 15 folds": (10**5, comparison),
-    "`GridSearchCV`: 3 settings, 5 folds": (10**5, grid_search),
+    "`to_trajectories`: shuffled, text ids, dates": (100, 10**6, read),
+    "From that table to `fit` and `test`": (100, 10**6, table_to_calls),
+    "`landmark`": (100, 10**6, lambda n: partial(sg.landmark, *followed(n), 400)),
+    "`before_event`": (100, 10**6, lambda n: partial(sg.before_event, *followed(n))),
+    "`molecular_response`": (100, 10**6, lambda n: partial(sg.molecular_response, followed(n)[0], (100, 400))),
+    "Signatures, depth 3, log scale": (1, 10**6, applied(sg.SignatureTransformer(3, log=True), "transform", cohort)),
+    "Detector: `fit`": (100, 10**6, lambda n: partial(DETECTOR.fit, *cohort(n))),
+    **{f"Detector: `{name}`": (1, 10**6, applied(DETECTOR, name, cohort)) for name in ("predict", "test", "monitor")},
+    "`predict`, pooled null": (1, 10**6, applied(sg.SkellamNullDetector(null="pooled"), "predict", cohort)),
+    "`predict`, counts of 0.3 to 5": (1, 10**5, applied(DETECTOR, "predict", partial(cohort, level=(0.3, 5)))),
+    "`predict`, permutation null": (1, 10**4, applied(sg.SkellamNullDetector(null="permutation"), "predict", cohort)),
+    "Detector: a search of 3 settings": (100, 10**5, search(DETECTOR, {"alpha": [0.01, 0.02, 0.05]}, cohort)),
+    "`compare`: 3 classifiers, 15 folds": (100, 10**5, comparison),
+    "`surveillance_table`": (100, 10**5, lambda n: partial(ev.surveillance_table, DETECTOR, *followed(n))),
+    "Dynamic risk: `fit`": (100, 10**6, lambda n: partial(RISK.fit, *followed(n))),
+    "Dynamic risk: `risk_at_each_draw`": (1, 10**6, applied(RISK, "risk_at_each_draw", followed)),
+    "Dynamic risk: a search of 2 settings": (100, 10**5, search(RISK, {"history": [True, False]}, followed)),
+    "Dynamic risk: `validate`": (100, 10**5, lambda n: partial(ev.validate, RISK, *followed(n))),
+    "Grouper: `fit`, 9 features": (100, 10**5, with_outcome(GROUPER.fit)),
+    "Grouper: `predict`": (1, 10**6, applied(GROUPER, "predict", risk_cohort)),
+    "Grouper: `validate`": (100, 10**4, with_outcome(partial(ev.validate, GROUPER))),
+    "Signatures and grouper in a pipeline: `predict`": (1, 10**6, applied(on_features(GROUPER), "predict", as_frame)),
+    "`gray_test`": (100, 10**6, with_outcome(lambda X, y: sg.stats.gray_test(y, X["region"], strata=X["cns"]))),
+    "`cumulative_incidence`": (100, 10**6, with_outcome(lambda X, y: sg.stats.cumulative_incidence(y))),
+    "Command `apply`, less start-up": (1, 10**5, command("apply")),
+    "Command `study`, less start-up": (100, 10**4, command("study")),
 }
 
 
 def scaling():
-    for name, (largest, prepare) in INTERFACES.items():
-        calls = [prepare(n) for n in (min(largest // 10, 1000), largest // 10, largest)]
-        small, medium, large = (best_times(call, budget=0.5)[0] for call in calls)
-        memory = " to ".join(f"{peak_megabytes(call):,.0f}" for call in calls[1:])
-        yield (
-            name,
-            duration(small) if largest > 1000 else "",
-            f"{largest:,}",
-            duration(large),
-            f"{large / medium:.1f}×",
-            memory,
-        )
+    for name, (fewest, most, prepare) in INTERFACES.items():
+        calls = [prepare(n) for n in (fewest, 100, most // 10, most)]
+        one, hundred, tenth = (best_times(call, budget=0.1)[0] for call in calls[:3])
+        memory = peak_megabytes(calls[2])
+        start = time.perf_counter()
+        memory, whole = f"{memory:,.0f} to {peak_megabytes(calls[3]):,.0f}", time.perf_counter() - start
+        whole = best_times(calls[3], budget=0.5)[0] if whole < 2 else whole
+        small = duration(one) if fewest == 1 else "", duration(hundred)
+        yield name, *small, f"{most:,}", duration(whole), f"{whole / tenth:.1f}×", memory
 
 
-def single_calls():
-    (X, y), (table, outcome) = cohort(1000), risk_cohort(1000)
-    detector, transformer, one = sg.SkellamNullDetector().fit(X, y), sg.SignatureTransformer(3).fit(X), X.iloc[:1]
-    wide = np.random.default_rng(0).normal(size=(1000, 30)) + (outcome["event"] == 1)[:, None] * 0.2
-    grouper = partial(sg.PatternRiskGrouper, progress=False, random_state=0)
-    calls = {
-        "One patient: `predict`": partial(detector.predict, one),
-        "One patient: `test`": partial(detector.test, one),
-        "One patient: signature": partial(transformer.transform, one),
-        "One patient: risk group": partial(grouper().fit(table, outcome).predict, table[:1]),
-        "Grouper, 1,000 × 30 continuous features": partial(grouper().fit, wide, outcome),
-    }
-    for name, call in calls.items():
-        yield name, duration(*best_times(call))
-    one_core, two_cores = best_times(
-        *(partial(grouper(n_permutations=9999, n_jobs=n).fit, table, outcome) for n in (1, 2)), budget=30
-    )
-    yield (
-        "Grouper, 9,999 permutations: one core, two cores",
-        f"{duration(one_core)}, {duration(two_cores)} ({one_core / two_cores:.2f}×)",
-    )
+def long_series():
+    """Yield the cost of 20 patients with 40, 400 and 4,000 draws."""
+    rng = np.random.default_rng(0)
+    cohorts = [sg.as_trajectories(rng.poisson(100, (20, n_draws))) for n_draws in (40, 400, 4000)]
+    for null, n_patients in (("auto", 20), ("permutation", 1)):
+        detector = sg.SkellamNullDetector(null=null).fit(cohorts[0])
+        calls = [partial(detector.monitor, X[:n_patients]) for X in cohorts]
+        yield f"`monitor`, {null} null, {n_patients} patients", *map(duration, best_times(*calls, budget=1))
+    figures = (partial(sg.plot.NullFitDisplay.from_estimator, DETECTOR.fit(X), X) for X in cohorts)
+    yield "`NullFitDisplay`, 20 patients", *(f"{peak_megabytes(figure):.0f} MB" for figure in figures)
 
 
 def starting_up():
@@ -142,14 +177,24 @@ def starting_up():
         ("First signature", setup, "sg.SignatureTransformer().fit_transform(X)"),
         ("First detector", setup, "sg.SkellamNullDetector().fit(X).test(X)"),
         ("First `gray_test`", setup, "sg.stats.gray_test(y, T['sex'])"),
-        ("First grouper", setup, "sg.PatternRiskGrouper(max_conditions=1).fit(T, y)"),
+        ("First grouper", setup, "sg.PatternRiskGrouper().fit(T, y)"),
+        ("First dynamic risk", f"{setup}; P = sg.datasets.load_pbcseq()", "sg.DynamicRiskModel(730).fit(*P)"),
     ]:
         with tempfile.TemporaryDirectory() as folder:
             yield name, *(duration(fresh(before, statement, folder)) for _ in range(2))
 
 
 def run(_arguments):
-    columns = ["Call", "1,000 patients", "Largest run", "Its time", "Against a tenth of it", "MB, from a tenth to all"]
+    warnings.simplefilter("ignore")  # small simulated cohorts have few events, and leave patients out
+    columns = [
+        "Call",
+        "1 patient",
+        "100",
+        "Largest run",
+        "Its time",
+        "Against a tenth of it",
+        "MB, from a tenth to all",
+    ]
     print_table("Every interface", columns, scaling())
-    print_table("Single calls", ["Call", "Time"], single_calls())
+    print_table("Long series", ["Call", "40 draws", "400", "4,000"], long_series())
     print_table("Starting up", ["Step", "In a new install", "In each later process"], starting_up())

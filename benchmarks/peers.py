@@ -26,33 +26,6 @@ def race(ours, peer):
     return Result(ours, *best_times(ours, peer))
 
 
-def signatures(n, lengths, markers, depth, log=False):
-    import pysiglib
-
-    rng, names = np.random.default_rng(0), [f"m{k}" for k in range(markers)]
-    sizes = rng.integers(lengths[0], lengths[1] + 1, n)
-    points = np.c_[np.cumsum(rng.uniform(0.01, 0.1, sizes.sum())), rng.normal(size=(sizes.sum(), markers))]
-    table = pd.DataFrame(points, columns=["day", *names]).assign(id=np.repeat(np.arange(n), sizes))
-    X = sg.to_trajectories(table, patient="id", time="day", values=names)
-    # The peer gets its paths ready-made and grouped by length.
-    stacks = [
-        points[np.repeat(sizes == size, sizes)].reshape(-1, size, markers + 1).copy() for size in np.unique(sizes)
-    ]
-    ours = partial(
-        (sg.LogSignatureTransformer if log else sg.SignatureTransformer)(depth, scale_time=False).fit_transform, X
-    )
-    peers = [partial(pysiglib.sig, degree=depth, n_jobs=1)]
-    if log:
-        for method in (2, 3):
-            pysiglib.prepare_log_sig(markers + 1, depth, method=method)
-        peers = [partial(pysiglib.log_sig, degree=depth, method=method, n_jobs=1) for method in (2, 3)]
-    calls = [lambda peer=peer: [peer(stack) for stack in stacks] for peer in peers]
-    for call in calls:
-        np.testing.assert_allclose(ours()[np.argsort(sizes, kind="stable")], np.vstack(call()), atol=1e-7)
-    our_time, *peer_times = best_times(ours, *calls)
-    return Result(ours, our_time, min(peer_times))
-
-
 def detector(cv):
     import iisignature
 
@@ -67,7 +40,7 @@ def detector(cv):
         p = stats.skellam.sf(np.ceil(observed - 1e-9) - 1, rates, rates)
         return stats.false_discovery_control(p, axis=1).min(axis=1) <= 0.05
 
-    # The peer computes the printed laws, so agreement is checked on those, and the default is timed, fit included.
+    # The peer computes the published distributions, so agreement is checked on those, and the default is timed, fit included.
     np.testing.assert_array_equal(sg.SkellamNullDetector(null="skellam").fit(X).predict(X), peer())
     return race(lambda: sg.SkellamNullDetector().fit(X).predict(X), peer)
 
@@ -113,23 +86,25 @@ def cmprsk(y, group):
         return map(float, subprocess.check_output(["Rscript", script, file.name]).split())
 
 
-def gray(n):
+def gray(n, bare=False):
     X, y = sg.datasets.make_competing_risks(n, random_state=0)
     group = (X["age"] > 5).to_numpy()
-    ours, (statistic, peer_time, _) = partial(sg.stats.gray_test, y, group), cmprsk(y, group)
+    ours, (statistic, *peer_times) = partial(sg.stats.gray_test, y, group), cmprsk(y, group)
     np.testing.assert_allclose(ours().statistic, statistic, rtol=1e-8)
-    return Result(ours, *best_times(ours), peer_time)
+    return Result(ours, *best_times(ours), peer_times[bare])
 
 
 def grouper():
     X, y = sg.datasets.make_competing_risks(1060, random_state=0)
     bins = {"age": 5, "wbc": 5, "liver_cm": 4, "spleen_cm": 4}
     X = X.assign(**{name: pd.qcut(X[name], count, labels=False) for name, count in bins.items()})
-    model = sg.PatternRiskGrouper(
-        max_conditions=None, n_bins=None, min_size=50, min_size_outside=1, progress=False, random_state=0
+    everything = {"generate_from": "all", "n_bins": None, "min_size_outside": 1, "preselection": None}
+    method = sg.patterns.PublishedProcedure(
+        **everything, correction="permutation", drop_subsumed=False, combine="points"
     )
+    model = sg.PatternRiskGrouper(method=method, n_permutations=999, progress=False, random_state=0)
     ours, mine = partial(model.fit, X, y), closed_sets(X, 50)
-    statistic, _, per_test = cmprsk(y, ours().explain(X).iloc[:, 0])
+    statistic, _, per_test = cmprsk(y, ours().explain(X).iloc[:, 0] == model.descriptions_["points"][0])
     np.testing.assert_equal(model.n_descriptions_, mine())
     np.testing.assert_allclose(model.descriptions_["gray_statistic"][0], statistic, rtol=1e-8)
     np.testing.assert_allclose(model.n_descriptions_, 600_000, rtol=0.15)
@@ -154,16 +129,13 @@ def simulator(method, n_peer):
 
 def rows(data):
     jobs = [
-        ("Signatures, 100,000 × 7 draws, depth 2", "pysiglib", 2, partial(signatures, 100_000, (7, 7), 1, 2)),
-        ("The same, depth 4", "pysiglib", 2, partial(signatures, 100_000, (7, 7), 1, 4)),
-        ("Log-signatures, depth 4", "pysiglib", 2, partial(signatures, 100_000, (7, 7), 1, 4, log=True)),
-        ("20,000 × 3-15 draws × 3 markers, depth 3", "pysiglib", 2, partial(signatures, 20_000, (3, 15), 3, 3)),
-        ("1,000 × 200 draws × 4 markers, depth 4", "pysiglib", 1.5, partial(signatures, 1000, (200, 200), 4, 4)),
         ("Detector, 100,000 patients, Poisson", "iisignature + SciPy", 3, partial(detector, 0)),
         ("The same, overdispersed", "iisignature + SciPy", 3, partial(detector, 0.3)),
         ("Counting 2.5 million closed descriptions", "pyfim", 2, partial(counting, data)),
         ("Gray's test, 1,000 patients", "cmprsk", 10, partial(gray, 1000)),
+        ("The same", "cmprsk's bare routine", 1, partial(gray, 1000, bare=True)),
         ("Gray's test, 100,000 patients", "cmprsk", 10, partial(gray, 100_000)),
+        ("The same", "cmprsk's bare routine", 1, partial(gray, 100_000, bare=True)),
         ("Grouper, 600,000 descriptions, 999 permutations", "pyfim + cmprsk, none", 2, grouper),
         ("Simulator, 100,000 tumours", "BirDePy, exact", 1000, partial(simulator, "exact", 100)),
         ("The same", "BirDePy, Galton-Watson", 1000, partial(simulator, "gwa", 20_000)),

@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import intrinsic
+
+from .types import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,3 +40,19 @@ def _jit(function: Function, inline: str) -> Function:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # numba found no folder that it may write to
         return cast(Function, numba.njit(**options)(function))
+
+
+def _as_pointer(_: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+    return numba.types.voidptr(numba.types.uintp), generate
+
+
+_pointer = intrinsic(_as_pointer)
+
+
+@inlined
+def borrowed(array: Array) -> Array:
+    """Return a view of a kernel's contiguous argument, which calls can pass on without counting references."""
+    return numba.carray(_pointer(array.ctypes.data), array.shape, array.dtype)  # type: ignore[no-any-return]

@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 
-from .._core.types import Floats
 from ._clock import UNIT_GAP
 from ._columns import show_some
 from ._conversion import UNNAMED, Cohort
@@ -17,7 +16,7 @@ from ._draws import Draws
 Range = tuple[float, float, float]
 
 # Enough for three percentiles, at a cost that does not grow with the cohort.
-SAMPLED_PATIENTS, SAMPLED_DRAWS = 250, 16
+SAMPLED_PATIENTS, SAMPLED_DRAWS = 320, 16
 # Fewer patients than this may all be truly extreme.
 FEWEST_PATIENTS = 5
 # Disease stretches the top of the range, while a unit moves all of it: by 100 for percent, and 1,000 for a prefix.

@@ -26,7 +26,7 @@ def surveillance_table(
     event_of_interest: int = 1,
     baselines: Mapping[str, Any] | None = None,
     cv: Any = 5,
-    confidence: float = 0.95,
+    confidence_level: float = 0.95,
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
@@ -48,7 +48,7 @@ def surveillance_table(
         detector's alpha.
     cv : int or splitter
         It must hold out each patient once.
-    confidence : float
+    confidence_level : float
         Of Wilson's intervals. They treat the fitted methods as fixed.
     random_state : int, RandomState, Generator or None
         For the folds, if `cv` is a number.
@@ -74,10 +74,10 @@ def surveillance_table(
     >>> sg.evaluation.surveillance_table(sg.SkellamNullDetector(), X, y).index.tolist()
     ['detector', 'any positive draw', 'level threshold', 'empirical Bayes']
     """
-    check_probability("confidence", confidence)
+    check_probability("confidence_level", confidence_level)
     options: dict[str, Any] = {"baselines": baselines, "cv": cv, "random_state": random_state, "n_jobs": n_jobs}
     alarms = cross_validated_alarms(detector, X, y, event_of_interest=event_of_interest, **options)
-    return summarise_alarms(alarms, confidence)
+    return summarise_alarms(alarms, confidence_level)
 
 
 def cross_validated_alarms(
@@ -129,7 +129,7 @@ def cross_validated_alarms(
     return table
 
 
-def summarise_alarms(alarms: pd.DataFrame, confidence: float = 0.95) -> pd.DataFrame:
+def summarise_alarms(alarms: pd.DataFrame, confidence_level: float = 0.95) -> pd.DataFrame:
     """Turn `cross_validated_alarms` into `surveillance_table`."""
     case, rows = alarms["event"].to_numpy() == 1, {}
     for method, times in alarms.drop(columns=["event", "duration"]).items():
@@ -147,7 +147,7 @@ def summarise_alarms(alarms: pd.DataFrame, confidence: float = 0.95) -> pd.DataF
             "npv": ~case[~alarmed],
         }
         for name, successes in shares.items():
-            row |= dict(zip((name, f"{name}_lower", f"{name}_upper"), _share(successes, confidence), strict=True))
+            row |= dict(zip((name, f"{name}_lower", f"{name}_upper"), _share(successes, confidence_level), strict=True))
         quartiles = (alarms["duration"] - times)[case].quantile([0.5, 0.25, 0.75])
         rows[method] = row | dict(zip(("lead_time", "lead_time_q1", "lead_time_q3"), quartiles, strict=True))
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
@@ -155,10 +155,10 @@ def summarise_alarms(alarms: pd.DataFrame, confidence: float = 0.95) -> pd.DataF
     return table
 
 
-def _share(successes: Bools, confidence: float) -> tuple[float, ...]:
+def _share(successes: Bools, confidence_level: float) -> tuple[float, ...]:
     if not len(successes):
         return np.nan, np.nan, np.nan
-    return successes.mean(), *binomtest(int(successes.sum()), len(successes)).proportion_ci(confidence, "wilson")
+    return successes.mean(), *binomtest(int(successes.sum()), len(successes)).proportion_ci(confidence_level, "wilson")
 
 
 def _simple_rules(detector: Any, markers: tuple[str, ...]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..._core.compilation import inlined, kernel
+from ..._core.compilation import borrowed, inlined, kernel
 from ..._core.types import Floats, Ints
 from ._count_enumeration import exact_tail
 from ._count_saddlepoint import smooth_tail
@@ -24,18 +24,31 @@ _COARSE = 9.0
 _MAX_COMBINATIONS = 2_000
 
 
-@kernel
 def log_count_tails(offsets: Ints, counts: Floats, exposure: Floats, weights: Floats, dispersion: float) -> Floats:
     """Return patients × coefficients: log P(Σ weight × count / exposure >= observed | total)."""
-    log_p = np.zeros((len(offsets) - 1, len(weights)))
-    longest = 0
-    for patient in range(len(log_p)):
-        longest = max(longest, offsets[patient + 1] - offsets[patient])
-    means, shares, slopes, scratch = np.empty(longest), np.empty(longest), np.empty(longest), np.empty(longest)
+    log_p, workspace = np.zeros((len(offsets) - 1, len(weights))), np.empty((4, np.diff(offsets).max(initial=0)))
+    _fill(offsets, counts, exposure, weights, float(dispersion), workspace, log_p)
+    return log_p
 
+
+@kernel
+def _fill(
+    offsets: Ints,
+    counts: Floats,
+    exposure: Floats,
+    weights: Floats,
+    dispersion: float,
+    workspace: Floats,
+    log_p: Floats,
+) -> None:
+    all_counts, all_exposure, rows = borrowed(counts), borrowed(exposure), borrowed(workspace)
+    means, shares, slopes, scratch = rows[0], rows[1], rows[2], rows[3]
     for patient in range(len(log_p)):
         first, stop = offsets[patient], offsets[patient + 1]
-        n, total = stop - first, _fit_steady(counts[first:stop], exposure[first:stop], dispersion, means, shares)
+        n, total = (
+            stop - first,
+            _fit_steady(all_counts[first:stop], all_exposure[first:stop], dispersion, means, shares),
+        )
         if total == 0:
             continue
         least = np.inf
@@ -57,7 +70,6 @@ def log_count_tails(offsets: Ints, counts: Floats, exposure: Floats, weights: Fl
             if np.isnan(tail):
                 tail = smooth_tail(n, slopes, means, shares, excess, dispersion, scratch)
             log_p[patient, coefficient] = min(tail, 0.0)
-    return log_p
 
 
 @kernel
