@@ -65,7 +65,9 @@ def followed(n):
     draws, rng = X.array.draws, np.random.default_rng(0)
     last = draws.offsets[1:] - 1
     wait = rng.exponential(3000 / np.log1p(draws.values[last, 0]) ** 1.5)
-    return X, sg.to_outcome(np.where(wait < 300, 1, 2 * (y["event"] == 2)), (draws.times[last] + wait.clip(1, 300)).round())
+    return X, sg.to_outcome(
+        np.where(wait < 300, 1, 2 * (y["event"] == 2)), (draws.times[last] + wait.clip(1, 300)).round()
+    )
 
 
 def applied(estimator, method, data):

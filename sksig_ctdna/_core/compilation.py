@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 from .types import Array
 
@@ -22,6 +22,11 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile a small helper into the kernels that call it, which spares reference counting in hot loops."""
     return _jit(function, inline="always")
+
+
+def subroutine(function: Function) -> Function:
+    """Let kernels call a function. It compiles sooner than a kernel, since Python gets no way in."""
+    return cast(Function, register_jitable(error_model="numpy")(function))
 
 
 @cache

@@ -32,7 +32,10 @@ class Coefficients:
 
     def values(self, path: Draws) -> Floats:
         """Return patients × coefficients."""
-        return run_program(self._program, without_gaps(path)[0])
+        if not self.linear:
+            return run_program(self._program, without_gaps(path)[0])
+        changes = path.values[:, 0] - np.repeat(path.values[path.offsets[:-1], 0], path.lengths)
+        return np.add.reduceat(self.weights(path) * changes, path.offsets[:-1], axis=1).T
 
     def weights(self, draws: Draws) -> Floats:
         """Return coefficients × rows: what each level is multiplied by in a linear coefficient."""

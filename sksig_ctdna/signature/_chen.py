@@ -10,7 +10,7 @@ stays in a register along the run, and only one word of each length has its B in
 
 import math
 
-from .._core.compilation import kernel
+from .._core.compilation import subroutine
 from .._core.types import Floats, Ints
 from ._lanes import aligned_rows, load, multiply, multiply_add, store
 
@@ -26,7 +26,7 @@ def horner_rows(depth: int) -> Floats:
     return rows
 
 
-@kernel
+@subroutine
 def extend(tree: Ints, depth: int, terms: int, horner: int, increments: int, n_segments: int, afresh: bool) -> None:
     """Extend the terms by a run of segments, or start them `afresh` from row 0, which holds zeros.
 

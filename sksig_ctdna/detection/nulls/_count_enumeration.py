@@ -4,25 +4,32 @@ import math
 
 import numpy as np
 
-from ..._core.compilation import kernel
+from ..._core.compilation import subroutine
 from ..._core.types import Floats
 
 _TIE = 1e-9
 
 
-@kernel
-def exact_tail(slopes: Floats, means: Floats, total: int, excess: float, dispersion: float, work: int) -> float:
+@subroutine
+def exact_tail(
+    n_draws: int, slopes: Floats, means: Floats, total: int, excess: float, dispersion: float, work: int
+) -> float:
     """Return the log tail by a search over the ways to share out the total, or NaN if that takes too long."""
-    values, masses, n = _merged_draws(slopes, means, total, dispersion)
+    masses, rest, vectors = np.zeros((n_draws, total + 1)), np.zeros((n_draws, total + 1)), np.zeros((6, n_draws))
+    values, low, high, needed, mass = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
+    left, taken = np.zeros(n_draws, np.int64), np.zeros(n_draws, np.int64)
+    n = _merge_draws(slopes, means, dispersion, values, masses, vectors[5], rest[0])
     # From draw j on: the mass of each remaining total, and the least and greatest slope.
-    rest, low, high = masses.copy(), values.copy(), values.copy()
-    for j in range(n - 2, -1, -1):
-        _convolve(rest[j], rest[j + 1])
-        low[j], high[j] = min(low[j], low[j + 1]), max(high[j], high[j + 1])
+    for j in range(n - 1, -1, -1):
+        for count in range(total + 1):
+            rest[j, count] = masses[j, count]
+        low[j] = high[j] = values[j]
+        if j < n - 1:
+            _convolve(rest[j], rest[j + 1])
+            low[j], high[j] = min(low[j], low[j + 1]), max(high[j], high[j + 1])
 
-    needed, mass, left, taken = np.zeros(n), np.ones(n), np.zeros(n, np.int64), np.zeros(n, np.int64)
-    needed[0], left[0] = excess - _TIE * (high[0] - low[0]), total
-    for i in range(len(slopes)):
+    needed[0], mass[0], left[0] = excess - _TIE * (high[0] - low[0]), 1.0, total
+    for i in range(n_draws):
         needed[0] += slopes[i] * means[i]
     tail, j = 0.0, 0
     for _ in range(work):
@@ -41,18 +48,19 @@ def exact_tail(slopes: Floats, means: Floats, total: int, excess: float, dispers
     return np.nan
 
 
-@kernel
-def _merged_draws(slopes: Floats, means: Floats, total: int, dispersion: float) -> tuple[Floats, Floats, int]:
-    """Pool draws of equal slope. Return the slopes, largest in size first, their counts' masses, and how many."""
-    values, masses, n = np.zeros(len(slopes)), np.zeros((len(slopes), total + 1)), 0
-    own, used = np.ones(total + 1), np.zeros(len(slopes), np.bool_)
-    for _ in range(len(slopes)):
+@subroutine
+def _merge_draws(
+    slopes: Floats, means: Floats, dispersion: float, values: Floats, masses: Floats, used: Floats, own: Floats
+) -> int:
+    """Pool draws of equal slope. Fill in the slopes, largest first, and their counts' masses. Return how many."""
+    n, own[0] = 0, 1.0
+    for _ in range(len(values)):
         i = -1
-        for other in range(len(slopes)):
+        for other in range(len(values)):
             if not used[other] and (i < 0 or abs(slopes[other]) > abs(slopes[i])):
                 i = other
-        used[i] = True
-        for count in range(total):
+        used[i] = 1.0
+        for count in range(len(own) - 1):
             own[count + 1] = (
                 own[count] * means[i] * (1 + dispersion * count) / (1 + dispersion * means[i]) / (count + 1)
             )
@@ -63,10 +71,10 @@ def _merged_draws(slopes: Floats, means: Floats, total: int, dispersion: float) 
             values[n], masses[n, 0] = slopes[i], 1.0
             n += 1
         _convolve(masses[place], own)
-    return values, masses, n
+    return n
 
 
-@kernel
+@subroutine
 def _convolve(masses: Floats, other: Floats) -> None:
     """Convolve in place."""
     for part in range(len(masses) - 1, -1, -1):

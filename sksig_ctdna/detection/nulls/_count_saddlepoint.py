@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from ..._core.compilation import kernel
+from ..._core.compilation import subroutine
 from ..._core.types import Floats
 
 # The normal quantile of p = 0.1. A very skewed distribution needs the saddlepoint sooner.
@@ -16,7 +16,7 @@ _TIE = 1e-9
 _MAX_NEWTON_STEPS = 200
 
 
-@kernel
+@subroutine
 def smooth_tail(
     n: int, slopes: Floats, means: Floats, shares: Floats, excess: float, dispersion: float, scratch: Floats
 ) -> float:
@@ -50,13 +50,13 @@ def smooth_tail(
     return _log_normal_tail(_without_skew(z - step / (2 * spread), skewness))
 
 
-@kernel
+@subroutine
 def _without_skew(z: float, skewness: float) -> float:
     """Hall's cubic form of the Cornish-Fisher correction, which never turns back."""
     return z - skewness * (z * z - 1) / 6 + skewness**2 * z**3 / 108
 
 
-@kernel
+@subroutine
 def _saddlepoint_tail(
     n: int,
     slopes: Floats,
@@ -113,8 +113,9 @@ def _saddlepoint_tail(
         move_across = (sum_total * miss_sum - sum_sum * miss_total) / determinant
         for i in range(n):  # keep each tilt modest, and short of the pole of its generating function
             move = slopes[i] * move_along + shares[i] * move_across
-            needed = move * (1 + dispersion * (2 * means[i] + growths[i])) / (1.6 * (1 - dispersion * growths[i]))
-            reach = max(reach, needed)
+            needed, room = move * (1 + dispersion * (2 * means[i] + growths[i])), 1.6 * (1 - dispersion * growths[i])
+            if needed > reach * room:
+                reach = needed / room
         along += move_along / reach
         across += move_across / reach
         reach = 1.0
@@ -138,7 +139,7 @@ def _saddlepoint_tail(
     return _log_normal_tail(root + math.log(score / root) / root)
 
 
-@kernel
+@subroutine
 def _log_normal_tail(z: float) -> float:
     """Return log P(Z >= z), without underflow."""
     if z < 30:
@@ -146,12 +147,12 @@ def _log_normal_tail(z: float) -> float:
     return -z * z / 2 - math.log(z * math.sqrt(2 * math.pi)) - 1 / (z * z)
 
 
-@kernel
+@subroutine
 def _expm1(x: float) -> float:
     """Away from zero the plain exponential is as accurate, and twice as fast."""
     return math.exp(x) - 1 if abs(x) > 1e-4 else x * (1 + x / 2 * (1 + x / 3 * (1 + x / 4)))
 
 
-@kernel
+@subroutine
 def _log1p(x: float) -> float:
     return math.log(1 + x) if abs(x) > 1e-4 else x * (1 - x * (1 / 2 - x * (1 / 3 - x / 4)))

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..._core.compilation import borrowed, inlined, kernel
+from ..._core.compilation import borrowed, kernel, subroutine
 from ..._core.types import Floats, Ints
 from ._count_enumeration import exact_tail
 from ._count_saddlepoint import smooth_tail
@@ -22,17 +22,56 @@ MAX_EXACT_WORK = 20_000, 2_000
 _COARSE = 9.0
 # The most combinations of counts in the coarse draws. More are needed only far out in the tail.
 _MAX_COMBINATIONS = 2_000
+# Steps towards the maximum-likelihood level under unequal exposures.
+_REFINEMENTS = 3
 
 
 def log_count_tails(offsets: Ints, counts: Floats, exposure: Floats, weights: Floats, dispersion: float) -> Floats:
     """Return patients × coefficients: log P(Σ weight × count / exposure >= observed | total)."""
-    log_p, workspace = np.zeros((len(offsets) - 1, len(weights))), np.empty((4, np.diff(offsets).max(initial=0)))
-    _fill(offsets, counts, exposure, weights, float(dispersion), workspace, log_p)
-    return log_p
+    log_p, workspace = np.full((len(offsets) - 1, len(weights)), np.nan), np.empty((4, np.diff(offsets).max(initial=0)))
+    patients = offsets, counts, exposure, weights, float(dispersion), workspace, log_p
+    # Many cohorts never need the second pass, and so never wait for it to compile.
+    if _fill_smooth_or_exact(*patients):
+        _fill_coarse(*patients)
+    return np.minimum(log_p, 0)
 
 
 @kernel
-def _fill(
+def _fill_smooth_or_exact(
+    offsets: Ints,
+    counts: Floats,
+    exposure: Floats,
+    weights: Floats,
+    dispersion: float,
+    workspace: Floats,
+    log_p: Floats,
+) -> bool:
+    """Return whether any tail is left as NaN, because a draw may be coarse."""
+    all_counts, all_exposure, all_weights, rows = (
+        borrowed(counts),
+        borrowed(exposure),
+        borrowed(weights),
+        borrowed(workspace),
+    )
+    means, shares, slopes, scratch, any_left = rows[0], rows[1], rows[2], rows[3], False
+    for patient in range(len(log_p)):
+        first, n = offsets[patient], offsets[patient + 1] - offsets[patient]
+        total, least = _fit_steady(all_counts, all_exposure, first, n, dispersion, means, shares)
+        for coefficient in range(len(weights)):
+            excess, tail = _weigh(all_counts, all_weights[coefficient], first, n, means, slopes), np.nan
+            if np.isnan(excess):
+                tail = 0.0
+            elif total <= MAX_EXACT_TOTAL:
+                work = MAX_EXACT_WORK[0] if excess > 0 else MAX_EXACT_WORK[1]
+                tail = exact_tail(n, slopes, means, int(total), excess, dispersion, work)
+            elif least >= _COARSE:
+                tail = smooth_tail(n, slopes, means, shares, excess, dispersion, scratch)
+            log_p[patient, coefficient], any_left = tail, any_left or np.isnan(tail)
+    return any_left
+
+
+@kernel
+def _fill_coarse(
     offsets: Ints,
     counts: Floats,
     exposure: Floats,
@@ -41,40 +80,36 @@ def _fill(
     workspace: Floats,
     log_p: Floats,
 ) -> None:
-    all_counts, all_exposure, rows = borrowed(counts), borrowed(exposure), borrowed(workspace)
-    means, shares, slopes, scratch = rows[0], rows[1], rows[2], rows[3]
+    means, shares, slopes, scratch = workspace[0], workspace[1], workspace[2], workspace[3]
     for patient in range(len(log_p)):
-        first, stop = offsets[patient], offsets[patient + 1]
-        n, total = (
-            stop - first,
-            _fit_steady(all_counts[first:stop], all_exposure[first:stop], dispersion, means, shares),
-        )
-        if total == 0:
-            continue
-        least = np.inf
-        for i in range(n):
-            least = min(least, means[i])
+        first, n = offsets[patient], offsets[patient + 1] - offsets[patient]
         for coefficient in range(len(weights)):
-            excess, size, tail = 0.0, 0.0, np.nan
-            for i in range(n):
-                slopes[i] = weights[coefficient, first + i] / means[i]
-                excess += slopes[i] * (counts[first + i] - means[i])
-                size += abs(weights[coefficient, first + i])
-            if size < 1e-12:
-                continue
-            if total <= MAX_EXACT_TOTAL:
-                work = MAX_EXACT_WORK[0 if excess > 0 else 1]
-                tail = exact_tail(slopes[:n], means[:n], int(total), excess, dispersion, work)
-            if np.isnan(tail) and least < _COARSE:
-                tail = _coarse_tail(slopes[:n].copy(), means[:n].copy(), shares[:n].copy(), excess, dispersion)
-            if np.isnan(tail):
-                tail = smooth_tail(n, slopes, means, shares, excess, dispersion, scratch)
-            log_p[patient, coefficient] = min(tail, 0.0)
+            if np.isnan(log_p[patient, coefficient]):
+                _fit_steady(counts, exposure, first, n, dispersion, means, shares)
+                excess = _weigh(counts, weights[coefficient], first, n, means, slopes)
+                tail = _coarse_tail(slopes[:n], means[:n], shares[:n], excess, dispersion)
+                if np.isnan(tail):
+                    tail = smooth_tail(n, slopes, means, shares, excess, dispersion, scratch)
+                log_p[patient, coefficient] = tail
 
 
-@kernel
+@subroutine
+def _weigh(counts: Floats, weights: Floats, first: int, n: int, means: Floats, slopes: Floats) -> float:
+    """Fill in what one count of each draw adds to the sum. Return the sum less its mean, or NaN if it cannot vary."""
+    excess = size = 0.0
+    for i in range(n):
+        slopes[i] = weights[first + i] / means[i]
+        excess += slopes[i] * (counts[first + i] - means[i])
+        size += abs(weights[first + i])
+    return excess if size > 1e-12 and means[0] > 0 else np.nan
+
+
+@subroutine
 def _coarse_tail(slopes: Floats, means: Floats, shares: Floats, excess: float, dispersion: float) -> float:
-    """Average the tail of the other draws over the counts in the coarse ones. Return NaN if none is coarse."""
+    """Average the tail of the other draws over the counts in the coarse ones, which it moves to the end.
+
+    Return NaN if none is coarse.
+    """
     n, combinations, sizes = len(slopes), 1, np.empty(len(slopes), np.int64)
     while n > 1:
         variance, top = 0.0, 0
@@ -122,26 +157,28 @@ def _coarse_tail(slopes: Floats, means: Floats, shares: Floats, excess: float, d
     return math.log(tail / whole) if tail > 0 else np.nan
 
 
-@inlined
-def _fit_steady(counts: Floats, exposure: Floats, dispersion: float, means: Floats, shares: Floats) -> float:
-    """Fill in the means of a steady level, and how much each count weighs in the total. Return the plain total.
+@subroutine
+def _fit_steady(
+    counts: Floats, exposure: Floats, first: int, n: int, dispersion: float, means: Floats, shares: Floats
+) -> tuple[float, float]:
+    """Fill in the means of a steady level, and how much each count weighs in the total.
 
     Under biological noise a deep draw tells little more than a shallow one, so its counts weigh less. With Poisson
-    counts or equal exposures they all weigh the same.
+    counts or equal exposures they all weigh the same. Return the plain total, and the least mean.
     """
-    total = rate = 0.0
-    shares[: len(counts)] = 1.0
-    for refinement in range(4):
+    total = whole = 0.0
+    least, most = np.inf, 0.0
+    for i in range(n):
+        shares[i], total, whole = 1.0, total + counts[first + i], whole + exposure[first + i]
+        least, most = min(least, exposure[first + i]), max(most, exposure[first + i])
+    rate = total / whole
+    for _ in range(_REFINEMENTS if total > MAX_EXACT_TOTAL and dispersion and least < most else 0):
         weighted_total = weighted_exposure = 0.0
-        for i in range(len(counts)):
-            if refinement:
-                shares[i] = (1 + dispersion * rate * exposure[0]) / (1 + dispersion * rate * exposure[i])
-            weighted_total += shares[i] * counts[i]
-            weighted_exposure += shares[i] * exposure[i]
-        previous, rate = rate, weighted_total / weighted_exposure
-        total = total if refinement else weighted_total
-        if total <= MAX_EXACT_TOTAL or not dispersion or rate == previous:
-            break
-    for i in range(len(counts)):
-        means[i] = rate * exposure[i]
-    return total
+        for i in range(n):
+            shares[i] = (1 + dispersion * rate * exposure[first]) / (1 + dispersion * rate * exposure[first + i])
+            weighted_total += shares[i] * counts[first + i]
+            weighted_exposure += shares[i] * exposure[first + i]
+        rate = weighted_total / weighted_exposure
+    for i in range(n):
+        means[i] = rate * exposure[first + i]
+    return total, rate * least
