@@ -78,7 +78,7 @@ def _rise(
     if published or (settings.null.dispersion is not None and not benign):  # the user vouches for the model
         references = references.take(np.arange(0))
     windows = () if published or len(markers) > 1 else settings.windows
-    test = RiseTest(tuple(words.values()), null, windows, settings.correction)
+    test = RiseTest(tuple(words.values()), null, windows, settings.correction, is_calibrated=len(references) > 0)
     return CalibratedTest(markers, test, Calibration.of(test.score, references), tuple(words))
 
 

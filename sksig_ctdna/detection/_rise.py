@@ -31,6 +31,8 @@ class RiseTest:
     #: Word 12 is also tested on each of these numbers of latest draws, so that a rebound from a nadir counts.
     windows: tuple[int, ...]
     correction: str
+    #: Whether its score is ranked among references, and so only has to put patients on one scale.
+    is_calibrated: bool
 
     def values(self, draws: Draws) -> Floats:
         """Return the coefficients on the scale of the null, NaN where the draws are too few."""
@@ -51,7 +53,7 @@ class RiseTest:
 
     def evidence(self, draws: Draws) -> tuple[Floats, Floats]:
         """Return `score`, and the log of the smallest p-value before correction."""
-        return self._combine(self._one_sided(self.null.log_p), draws)
+        return self._combine(self._one_sided(self.null.rough_log_p if self.is_calibrated else self.null.log_p), draws)
 
     def best_score(self, draws: Draws) -> Floats:
         """Return the highest score that any values at these visits could give."""

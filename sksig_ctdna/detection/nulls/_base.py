@@ -34,6 +34,10 @@ class Null(ABC):
     def log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
         """Return patients × coefficients: the log of the upper-tail probability."""
 
+    def rough_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
+        """Return `log_p`, or a quicker approximation that is good enough for a score that will be calibrated."""
+        return self.log_p(coefficients, draws)
+
     def least_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats | float:
         """Return the smallest `log_p` that any values could give on these visits."""
         return -np.inf

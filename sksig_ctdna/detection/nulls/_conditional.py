@@ -25,9 +25,14 @@ class ConditionalNull(SimulatedNull):
     #: A count of mean m has variance m + dispersion × m².
     dispersion: float
 
-    def linear_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
+    def rough_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
+        return self.linear_log_p(coefficients, draws, True) if coefficients.linear else self.log_p(coefficients, draws)
+
+    def linear_log_p(self, coefficients: Coefficients, draws: Draws, rough: bool = False) -> Floats:
         exposure = draws.exposure_or_ones.ravel()
-        return log_count_tails(draws.offsets, _counts(draws), exposure, coefficients.weights(draws), self.dispersion)
+        return log_count_tails(
+            draws.offsets, _counts(draws), exposure, coefficients.weights(draws), self.dispersion, rough
+        )
 
     def redraw(self, draws: Draws, rng: np.random.Generator) -> Draws:
         exposure = draws.exposure_or_ones[:, 0]

@@ -12,15 +12,27 @@ from ..._core.types import Floats
 
 # The normal quantile of p = 0.1. A very skewed distribution needs the saddlepoint sooner.
 _TAIL_BEGINS = 1.28
+# Given the total, z cannot pass about √(n (n - 1) / dispersion). Under this, it cannot tell large rises apart.
+_LEAST_RANGE = 4.0
 _TIE = 1e-9
 _MAX_NEWTON_STEPS = 200
 
 
 @subroutine
 def smooth_tail(
-    n: int, slopes: Floats, means: Floats, shares: Floats, excess: float, dispersion: float, scratch: Floats
+    n: int,
+    slopes: Floats,
+    means: Floats,
+    shares: Floats,
+    excess: float,
+    dispersion: float,
+    scratch: Floats,
+    rough: bool,
 ) -> float:
-    """Return the log tail of the first n draws, and alter `slopes`. `excess` is the observed sum less its mean."""
+    """Return the log tail of the first n draws, and alter `slopes`. `excess` is the observed sum less its mean.
+
+    If `rough`, the normal distribution serves in the tail too, wherever it still puts patients in the right order.
+    """
     # Given the total, any multiple of it may be taken off the sum. This one leaves the two uncorrelated.
     centre = total_variance = second = third = drift = size = 0.0
     for i in range(n):
@@ -45,7 +57,12 @@ def smooth_tail(
     spread = math.sqrt(second)
     z = (excess + drift / (2 * total_variance)) / spread * math.sqrt(1 + dispersion / n)
     skewness = third / (second * spread)
-    if excess > 0 and max(z, _without_skew(z, skewness)) > (_TAIL_BEGINS if abs(skewness) < 1 else _TAIL_BEGINS / 2):
+    normal_serves = rough and abs(skewness) < 1 and n * (n - 1) >= _LEAST_RANGE**2 * dispersion
+    if (
+        not normal_serves
+        and excess > 0
+        and max(z, _without_skew(z, skewness)) > (_TAIL_BEGINS if abs(skewness) < 1 else _TAIL_BEGINS / 2)
+    ):
         return _saddlepoint_tail(n, slopes, means, shares, step, spread, skewness, excess, dispersion, scratch)
     return _log_normal_tail(_without_skew(z - step / (2 * spread), skewness))
 

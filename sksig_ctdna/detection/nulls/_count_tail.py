@@ -26,12 +26,14 @@ _MAX_COMBINATIONS = 2_000
 _REFINEMENTS = 3
 
 
-def log_count_tails(offsets: Ints, counts: Floats, exposure: Floats, weights: Floats, dispersion: float) -> Floats:
+def log_count_tails(
+    offsets: Ints, counts: Floats, exposure: Floats, weights: Floats, dispersion: float, rough: bool = False
+) -> Floats:
     """Return patients × coefficients: log P(Σ weight × count / exposure >= observed | total)."""
     log_p, workspace = np.full((len(offsets) - 1, len(weights)), np.nan), np.empty((4, np.diff(offsets).max(initial=0)))
     patients = offsets, counts, exposure, weights, float(dispersion), workspace, log_p
     # Many cohorts never need the second pass, and so never wait for it to compile.
-    if _fill_smooth_or_exact(*patients):
+    if _fill_smooth_or_exact(*patients, rough):
         _fill_coarse(*patients)
     return np.minimum(log_p, 0)
 
@@ -45,6 +47,7 @@ def _fill_smooth_or_exact(
     dispersion: float,
     workspace: Floats,
     log_p: Floats,
+    rough: bool,
 ) -> bool:
     """Return whether any tail is left as NaN, because a draw may be coarse."""
     all_counts, all_exposure, all_weights, rows = (
@@ -65,7 +68,7 @@ def _fill_smooth_or_exact(
                 work = MAX_EXACT_WORK[0] if excess > 0 else MAX_EXACT_WORK[1]
                 tail = exact_tail(n, slopes, means, int(total), excess, dispersion, work)
             elif least >= _COARSE:
-                tail = smooth_tail(n, slopes, means, shares, excess, dispersion, scratch)
+                tail = smooth_tail(n, slopes, means, shares, excess, dispersion, scratch, rough)
             log_p[patient, coefficient], any_left = tail, any_left or np.isnan(tail)
     return any_left
 
@@ -89,7 +92,7 @@ def _fill_coarse(
                 excess = _weigh(counts, weights[coefficient], first, n, means, slopes)
                 tail = _coarse_tail(slopes[:n], means[:n], shares[:n], excess, dispersion)
                 if np.isnan(tail):
-                    tail = smooth_tail(n, slopes, means, shares, excess, dispersion, scratch)
+                    tail = smooth_tail(n, slopes, means, shares, excess, dispersion, scratch, False)
                 log_p[patient, coefficient] = tail
 
 
@@ -152,7 +155,9 @@ def _coarse_tail(slopes: Floats, means: Floats, shares: Floats, excess: float, d
         for i in range(n):
             rest_slopes[i], rest_means[i] = slopes[i], means[i] * ratio
         short -= mean_sum * (ratio - 1) + 1e-8 * (abs(excess) + abs(mean_sum))  # rounding must not break a tie
-        tail += mass * math.exp(min(smooth_tail(n, rest_slopes, rest_means, shares, short, dispersion, scratch), 0.0))
+        tail += mass * math.exp(
+            min(smooth_tail(n, rest_slopes, rest_means, shares, short, dispersion, scratch, False), 0.0)
+        )
         whole += mass
     return math.log(tail / whole) if tail > 0 else np.nan
 
