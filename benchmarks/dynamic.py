@@ -187,4 +187,3 @@ def run(arguments):
     print_table("Coverage of the 95% interval of a risk", ["Patients in fit", *bands], risk_coverage())
     measures = "AUC", "Brier score", "Brier skill", "O/E", "Slope"
     print_table("Coverage of validate's 95% limits", ["Design", *measures], validation_coverage())
-    print_speed()

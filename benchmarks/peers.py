@@ -13,6 +13,7 @@ from scipy import stats
 
 import sksig_ctdna as sg
 
+from .dynamic import print_speed
 from .measure import best_times, duration, peak_megabytes, print_table
 
 
@@ -40,7 +41,7 @@ def detector(cv):
         p = stats.skellam.sf(np.ceil(observed - 1e-9) - 1, rates, rates)
         return stats.false_discovery_control(p, axis=1).min(axis=1) <= 0.05
 
-    # The peer computes the published distributions, so agreement is checked on those, and the default is timed, fit included.
+    # The peer computes the published distributions, so agreement is checked on those. The default is timed.
     np.testing.assert_array_equal(sg.SkellamNullDetector(null="skellam").fit(X).predict(X), peer())
     return race(lambda: sg.SkellamNullDetector().fit(X).predict(X), peer)
 
@@ -163,3 +164,4 @@ def run(arguments):
     print_table(
         "Against peers", ["Job", "Peer", "Ours", "Peer's", "Ratio", "Target", "Our memory"], rows(arguments.data)
     )
+    print_speed()

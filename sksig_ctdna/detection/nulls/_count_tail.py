@@ -35,7 +35,7 @@ def log_count_tails(
     # Many cohorts never need the second pass, and so never wait for it to compile.
     if _fill_smooth_or_exact(*patients, rough):
         _fill_coarse(*patients)
-    return np.minimum(log_p, 0)
+    return log_p.clip(max=0)
 
 
 @kernel
