@@ -25,6 +25,8 @@ def cohort(name):
             draws["one"] = 1
             columns = {"values": ["count", "bili"], "exposure": ["depth", "one"]}
             return sg.to_trajectories(draws, patient=draws.columns[0], time="time", **columns), died
+        if name == "counts":
+            return sg.as_trajectories(np.arange(60).reshape(12, 5) ** 2 % 37), None
         if name == "whole":
             return X, y
         X, y = sg.landmark(X, y, 730)
@@ -46,6 +48,7 @@ def grouper(**options):
 MODELS = {
     "detector": ("series", sg.SkellamNullDetector),
     "detector_conformal": ("series", lambda: sg.SkellamNullDetector(null="conformal", basepoint=False)),
+    "detector_published": ("counts", lambda: sg.SkellamNullDetector(null="skellam")),
     "detector_crossed": ("series", lambda: sg.SkellamNullDetector(coefficients=["23"], n_simulations=19)),
     "evidence": ("series", lambda: sg.EvidenceTransformer(sg.SkellamNullDetector(coefficients=["12"]))),
     "signature": ("series", lambda: sg.SignatureTransformer(2, log=True, floor={"count": 2, "bili": 0.5})),

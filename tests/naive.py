@@ -43,8 +43,8 @@ def conditional_pvalue(word, days, counts, exposure, dispersion):
         [np.bincount(c, minlength=len(days)) for c in itertools.combinations_with_replacement(range(len(days)), total)]
     )
     means = total * exposure / exposure.sum()
-    law = stats.nbinom(1 / dispersion, 1 / (1 + dispersion * means)) if dispersion else stats.poisson(means)
-    chances = law.pmf(ways).prod(axis=1)
+    null = stats.nbinom(1 / dispersion, 1 / (1 + dispersion * means)) if dispersion else stats.poisson(means)
+    chances = null.pmf(ways).prod(axis=1)
     return chances[ways @ slopes >= counts @ slopes - 1e-10].sum() / chances.sum()
 
 

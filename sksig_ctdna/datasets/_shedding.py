@@ -63,7 +63,7 @@ class Shedding:
 
 
 def grow(cells: Ints, birth: Floats, death: Floats, days: Floats, rng: np.random.Generator) -> Ints:
-    """Draw from the exact law of a linear birth-death process.
+    """Draw from the exact distribution of a linear birth-death process.
 
     Each cell's family either dies out or has a geometric size, so the total is negative binomial.
     """

@@ -68,8 +68,8 @@ class RiseTest:
         usual, detectable = np.full((2, len(draws)), np.nan)
         draws = draws.take(testable := np.flatnonzero(draws.lengths > 1))
         last, values, exposure = draws.offsets[1:] - 1, draws.values[:, 0], draws.exposure_or_ones[:, 0]
-        earlier_values, earlier_exposure = (draws.sum_by_patient(part) - part[last] for part in (values, exposure))
-        usual[testable] = np.maximum(earlier_values, 0) / earlier_exposure
+        earlier = draws.ranks < np.repeat(draws.lengths - 1, draws.lengths)
+        usual[testable] = draws.sum_by_patient(values * earlier) / draws.sum_by_patient(exposure * earlier)
         weights = _RECENT.weights(draws)[0]
         spread = np.sqrt(draws.sum_by_patient(weights**2)) / weights[last]
         deviations = (ndtri(_POWER) - ndtri_exp(-score - np.log(2))) * spread
