@@ -19,7 +19,9 @@ _TAIL_SHARE = 0.1
 _LEAST_TAIL = 10
 # The first k spans of looks share k / (k + c) of alpha. With references, the span that they cover gets nine tenths.
 _AFTER_REFERENCES = 1 / 9
-# Without, each look is a span, and the first four share half.
+# Later looks all see a full history, where those of the references saw half of one on average, and so alarm more often.
+_FULL_HISTORY = 2.0
+# Without references, each look is a span, and the first four share half.
 _WITHOUT_REFERENCES = 4.0
 # The effect of short follow-up is measured where a fifth of the references raise an alarm, since few do at alpha.
 _COMMON_ALARMS = 0.2
@@ -104,6 +106,8 @@ class Calibration:
         spans: Ints = (looks_before[:-1] - np.repeat(looks_before[draws.offsets[:-1]], draws.lengths)) // self.span
         pace = _AFTER_REFERENCES if len(self.peak_scores) else _WITHOUT_REFERENCES
         shares = pace / (spans + pace) / (spans + 1 + pace) / self.censoring_factor
+        if len(self.peak_scores):
+            shares[spans > 0] /= _FULL_HISTORY
         log_p = np.minimum(conformal_log_p(self.peak_scores, scores, self.span) - np.log(shares), 0)
         return np.where(np.isnan(scores), np.nan, log_p)
 

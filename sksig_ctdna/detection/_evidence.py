@@ -28,6 +28,11 @@ class EvidenceTransformer(TransformerMixin, SeriesEstimator):
     ----------
     detector_ : SkellamNullDetector
 
+    References
+    ----------
+    Vaucher and Chrétien (2025). Detecting malignant dynamics on very few blood samples using signature
+    coefficients. arXiv:2506.09097.
+
     Examples
     --------
     >>> import sksig_ctdna as sg

@@ -42,6 +42,10 @@ class SignatureTransformer(PathTransformer):
     markers_ : tuple of str
     floor_ : array of shape (markers,), or None without `log`
 
+    References
+    ----------
+    Chen (1954). Iterated integrals and exponential homomorphisms. Proceedings of the London Mathematical Society 4.
+
     Examples
     --------
     >>> import sksig_ctdna as sg
@@ -74,6 +78,10 @@ class LogSignatureTransformer(PathTransformer):
     depth, basepoint, log, floor, scale_time, backend, n_jobs
         As for `SignatureTransformer`.
 
+    References
+    ----------
+    Reizenstein and Graham (2020). The iisignature library. ACM Transactions on Mathematical Software 46.
+
     Examples
     --------
     >>> import sksig_ctdna as sg
@@ -101,6 +109,11 @@ class LevyAreaTransformer(PathTransformer):
     ----------
     basepoint, log, floor, scale_time, backend, n_jobs
         As for `SignatureTransformer`.
+
+    References
+    ----------
+    Vaucher and Chrétien (2025). Detecting malignant dynamics on very few blood samples using signature
+    coefficients. arXiv:2506.09097.
 
     Examples
     --------

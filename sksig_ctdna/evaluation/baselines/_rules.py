@@ -172,7 +172,7 @@ class ThresholdRule(_CalibratedRule):
 
 
 class EmpiricalBayesRule(_CalibratedRule):
-    """The parametric empirical Bayes screening rule (McIntosh and Urban, Biostatistics, 2003).
+    """The parametric empirical Bayes screening rule.
 
     On the log scale, the last draw is compared with what the patient's earlier draws and the benign population
     together predict. The more earlier draws there are, the more they count.
@@ -189,6 +189,11 @@ class EmpiricalBayesRule(_CalibratedRule):
     ----------
     mean_, within_variance_, between_variance_ : float
         Of the benign patients' log levels.
+
+    References
+    ----------
+    McIntosh and Urban (2003). A parametric empirical Bayes method for cancer screening using longitudinal
+    observations of a biomarker. Biostatistics 4.
 
     Examples
     --------

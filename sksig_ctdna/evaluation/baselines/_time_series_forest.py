@@ -24,6 +24,11 @@ class TimeSeriesForest(AlignedClassifierMixin, SeriesEstimator):
     n_estimators : int
     random_state : int, RandomState, Generator or None
 
+    References
+    ----------
+    Deng, Runger, Tuv and Martyanov (2013). A time series forest for classification and feature extraction.
+    Information Sciences 239.
+
     Examples
     --------
     >>> import sksig_ctdna as sg

@@ -111,6 +111,11 @@ def brier_score(y: Any, incidence: Any, times: Any, *, event_of_interest: int = 
     -------
     array of shape (times,)
 
+    References
+    ----------
+    Schoop, Beyersmann, Schumacher and Binder (2011). Quantifying the predictive accuracy of time-to-event models in
+    the presence of competing risks. Biometrical Journal 53.
+
     Examples
     --------
     >>> import sksig_ctdna as sg

@@ -44,6 +44,10 @@ def count_closed_descriptions(X: Any, *, limit: int = 100_000_000) -> int:
     -------
     int
 
+    References
+    ----------
+    Korepanova and Kuznetsov (2017). Pattern structures for risk group identification. CEUR Workshop Proceedings 1921.
+
     Examples
     --------
     >>> import pandas as pd, sksig_ctdna as sg
@@ -68,6 +72,10 @@ def iter_closed_descriptions(X: Any) -> Iterator[ClosedDescription]:
     Yields
     ------
     ClosedDescription
+
+    References
+    ----------
+    Korepanova and Kuznetsov (2017). Pattern structures for risk group identification. CEUR Workshop Proceedings 1921.
 
     Examples
     --------
