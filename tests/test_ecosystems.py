@@ -59,7 +59,14 @@ def inherent_failures(estimator):
 
 
 @parametrize_with_checks(
-    [*TRANSFORMERS, *CLASSIFIERS, GrouperGivenAnOutcome(n_permutations=19)], expected_failed_checks=inherent_failures
+    [
+        *TRANSFORMERS,
+        *CLASSIFIERS,
+        ev.AnyPositiveRule(),
+        ev.TimeSeriesForest(5),
+        GrouperGivenAnOutcome(n_permutations=19),
+    ],
+    expected_failed_checks=inherent_failures,
 )
 def test_common_checks(estimator, check):
     check(estimator)

@@ -9,7 +9,6 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import intrinsic, register_jitable
 
-from .types import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -58,6 +57,6 @@ _pointer = intrinsic(_as_pointer)
 
 
 @inlined
-def borrowed(array: Array) -> Array:
+def borrowed(array: Any) -> Any:
     """Return a view of a kernel's contiguous argument, which calls can pass on without counting references."""
-    return numba.carray(_pointer(array.ctypes.data), array.shape, array.dtype)  # type: ignore[no-any-return]
+    return numba.carray(_pointer(array.ctypes.data), array.shape, array.dtype)

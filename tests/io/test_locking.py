@@ -56,7 +56,7 @@ def test_a_loaded_model_gives_exactly_the_same_answers_and_the_same_file(name, p
 
 @pytest.mark.parametrize("output", ["default", "pandas"])
 @pytest.mark.parametrize(
-    "columns", [["age"], [0], slice("age", "age"), [True, False, False], make_column_selector("age")], ids=str
+    "columns", [["age"], [0], slice("age", "age"), [True, False, False], make_column_selector("age")]
 )
 def test_columns_chosen_in_any_way(columns, output, path):
     series, y = labelled(80)

@@ -119,7 +119,7 @@ def brier_score(y: Any, incidence: Any, times: Any, *, event_of_interest: int = 
     Examples
     --------
     >>> import sksig_ctdna as sg
-    >>> sg.evaluation.brier_score(sg.to_outcome([1, 2], [1, 3]), [[0.5], [0.0]], [2]).tolist()
+    >>> sg.evaluation.brier_score(sg.to_outcome([1, 2], [1, 3], censored=0), [[0.5], [0.0]], [2]).tolist()
     [0.125]
     """
     event, duration = read_outcome_of(incidence, y)
@@ -158,7 +158,7 @@ def integrated_brier_score(y: Any, incidence: Any, times: Any, *, event_of_inter
     Examples
     --------
     >>> import sksig_ctdna as sg
-    >>> y = sg.to_outcome([1, 2], [1, 3])
+    >>> y = sg.to_outcome([1, 2], [1, 3], censored=0)
     >>> sg.evaluation.integrated_brier_score(y, [[0.5, 1.0], [0.0, 0.0]], [1, 2])
     0.0625
     """
