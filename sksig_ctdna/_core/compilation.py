@@ -9,7 +9,6 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import intrinsic, register_jitable
 
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 

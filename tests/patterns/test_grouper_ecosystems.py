@@ -46,9 +46,7 @@ def test_every_joblib_backend_gives_the_serial_result(backend):
     assert parallel.significant_.equals(grouper.fit(X, y).significant_)
 
 
-def test_dask_gives_the_serial_result():
-    from distributed import Client, LocalCluster
-
+def test_dask_gives_the_serial_result(dask_cluster):
     (series, labels), (X, y) = labelled(200, rise=1.5), risk_cohort(300)
     search = GridSearchCV(sg.SkellamNullDetector(), {"coefficients": [["2"], ["12"]]}, scoring="roc_auc")
     grouper = sg.PatternRiskGrouper(random_state=0)
@@ -57,9 +55,8 @@ def test_dask_gives_the_serial_result():
         scores = clone(search).set_params(n_jobs=n_jobs).fit(series, labels).cv_results_["mean_test_score"]
         return scores.tolist(), clone(grouper).set_params(n_jobs=n_jobs).fit(X, y).significant_.to_dict()
 
-    expected = run(None)
-    local = {"host": "127.0.0.1", "dashboard_address": None, "n_workers": 2, "threads_per_worker": 1}
-    with LocalCluster(**local) as cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
+    with joblib.parallel_config(backend="sequential"):
+        expected = run(None)
+    with joblib.parallel_config(backend="dask"):
         assert run(-1) == expected
-        functions = client.run_on_scheduler(lambda dask_scheduler: " ".join(dask_scheduler.task_prefixes))
-    assert "permutation_maxima" in functions
+    assert "permutation_maxima" in dask_cluster()
