@@ -145,6 +145,7 @@ INTERFACES = {
 def scaling():
     for name, (fewest, most, prepare) in INTERFACES.items():
         calls = [prepare(n) for n in (fewest, 100, most // 10, most)]
+        calls[0]()  # compiles
         one, hundred, tenth = (best_times(call, budget=0.1)[0] for call in calls[:3])
         memory = peak_megabytes(calls[2])
         start = time.perf_counter()
