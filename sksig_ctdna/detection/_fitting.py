@@ -71,14 +71,15 @@ def _rise(
     candidates: Draws,
     benign: bool,
 ) -> CalibratedTest:
-    references = reference_series(candidates.select(markers), benign)
+    references = reference_series(own := candidates.select(markers), benign)
     groups = [group for _, group in grouped(list(words.values()))]
     null = learn_null(settings.null, groups, everyone.select(markers), references)
     published = settings.null.name == "skellam"
     if published or (settings.null.dispersion is not None and not benign):  # the user vouches for the model
         references = references.take(np.arange(0))
     windows = () if published or len(markers) > 1 else settings.windows
-    test = RiseTest(tuple(words.values()), null, windows, settings.correction, is_calibrated=len(references) > 0)
+    longest = int(own.lengths.max()) if len(references) else None
+    test = RiseTest(tuple(words.values()), null, windows, settings.correction, longest)
     return CalibratedTest(markers, test, Calibration.of(test.score, references), tuple(words))
 
 

@@ -31,8 +31,9 @@ class RiseTest:
     #: Word 12 is also tested on each of these numbers of latest draws, so that a rebound from a nadir counts.
     windows: tuple[int, ...]
     correction: str
-    #: Whether its score is ranked among references, and so only has to put patients on one scale.
-    is_calibrated: bool
+    #: The most draws of any reference patient, or None if the score is not calibrated. Drift grows with time, so the
+    #: references cannot vouch for a longer series, and the score takes only that many of the latest draws.
+    longest_reference: int | None
 
     def values(self, draws: Draws) -> Floats:
         """Return the coefficients on the scale of the null, NaN where the draws are too few."""
@@ -53,7 +54,8 @@ class RiseTest:
 
     def evidence(self, draws: Draws) -> tuple[Floats, Floats]:
         """Return `score`, and the log of the smallest p-value before correction."""
-        return self._combine(self._one_sided(self.null.rough_log_p if self.is_calibrated else self.null.log_p), draws)
+        log_p = self.null.log_p if self.longest_reference is None else self.null.rough_log_p
+        return self._combine(self._one_sided(log_p), draws)
 
     def best_score(self, draws: Draws) -> Floats:
         """Return the highest score that any values at these visits could give."""
@@ -66,7 +68,7 @@ class RiseTest:
         since about half of the tests rise with the last draw. A draw above `limit` is flagged by its level alone.
         """
         usual, detectable = np.full((2, len(draws)), np.nan)
-        draws = draws.take(testable := np.flatnonzero(draws.lengths > 1))
+        draws = self._vouched(draws).take(testable := np.flatnonzero(draws.lengths > 1))
         last, values, exposure = draws.offsets[1:] - 1, draws.values[:, 0], draws.exposure_or_ones[:, 0]
         earlier = draws.ranks < np.repeat(draws.lengths - 1, draws.lengths)
         usual[testable] = draws.sum_by_patient(values * earlier) / draws.sum_by_patient(exposure * earlier)
@@ -83,6 +85,10 @@ class RiseTest:
     def _groups(self) -> list[tuple[list[int], Coefficients]]:
         return grouped(self.words)
 
+    def _vouched(self, draws: Draws) -> Draws:
+        most = self.longest_reference
+        return draws if most is None or draws.lengths.max(initial=0) <= most else latest(draws, most)
+
     def _one_sided(self, log_p: Measure) -> Measure:
         def measure(group: Coefficients, part: Draws) -> Floats | float:
             if not self.null.ignores_falls or group is _RECENT:
@@ -93,7 +99,7 @@ class RiseTest:
 
     def _combine(self, measure: Measure, draws: Draws) -> tuple[Floats, Floats]:
         scores = np.empty((2, len(draws)))
-        for patients, batch in draws.batches(BATCH):
+        for patients, batch in self._vouched(draws).batches(BATCH):
             whole = self._collect(measure, batch, np.nan)
             recent = [_measured(measure, _RECENT, latest(batch, n_draws), np.nan) for n_draws in self.windows]
             log_p = np.hstack([whole, *recent])

@@ -143,3 +143,13 @@ def test_choosing_among_many_markers_does_not_raise_the_false_alarms():
         return sg.SkellamNullDetector().fit(cohort(old, y), y).predict(cohort(new, np.zeros(300, bool))).mean()
 
     assert mean_rates(rates, 30) <= 0.05
+
+
+def test_drift_in_series_longer_than_any_reference_is_no_rise():
+    def walks(seed, n_draws):
+        return sg.as_trajectories(np.exp(np.random.default_rng(seed).normal(0, 0.15, (1000, n_draws)).cumsum(axis=1)))
+
+    def rates(old, new):
+        return sg.SkellamNullDetector().fit(walks(old, 6)).predict(walks(new, 24)).mean()
+
+    assert mean_rates(rates, 20) <= 0.055
