@@ -118,8 +118,7 @@ def scorecard_section(study: Study, title: str) -> Section:
 
 def _pipeline(study: Study) -> Pipeline:
     signatures = LogSignatureTransformer(basepoint=True), study.series.name
-    # One job, because the folds are parallel already, and older Dask mangles the arguments of nested ones.
-    features = make_column_transformer(signatures, remainder="passthrough", verbose_feature_names_out=False, n_jobs=1)
+    features = make_column_transformer(signatures, remainder="passthrough", verbose_feature_names_out=False)
     grouper = PatternRiskGrouper(event_of_interest=study.event_of_interest, random_state=study.seed)
     return make_pipeline(features, grouper).set_output(transform="pandas")
 
