@@ -8,14 +8,12 @@ from .._core.compilation import kernel
 from .._core.types import Floats, Ints
 from ..cohort import Draws
 from ._chen import RUN, extend, horner_rows
-from ._lanes import LANES, aligned_rows, load, multiply_add, prefetch, store
+from ._lanes import LANES, aligned_rows, load, multiply, multiply_add, store
 from ._program import Program
+from ._transfer import increment_rows, read_increments, write_features
 
 # Patients are sorted by length only among this many neighbours, so that reads stay in cache.
 _NEIGHBOURS = 32 * LANES
-# Features written at a time: their rows stay in cache while each lane takes its own.
-_TILE = 64
-_CACHE_LINE = 64
 # Starting a thread costs about as much as this many multiply-adds.
 _WORK_FOR_A_THREAD = 1_000_000
 
@@ -29,10 +27,13 @@ def run_program(
     features, order = np.empty((len(draws), len(program.outputs))), like_lengths_together(draws.lengths)
 
     def run(patients: Ints) -> None:
-        rows, horner = program.workspace(), horner_rows(program.depth)
-        increments = aligned_rows((len(draws.markers) + 1) * RUN)
+        # The last patient fills the last block, and one more for the kernel to look ahead to.
+        patients = np.concatenate([patients, patients[-1:].repeat(-len(patients) % LANES + LANES)], dtype=np.int64)
+        slots = increment_rows(len(draws.markers))
         path = draws.offsets, draws.times, draws.values, int(basepoint), bool(scale_time), patients
-        _run(program.tree, program.depth, program.finish, program.outputs, *path, rows, horner, increments, features)
+        workspace = program.workspace(), horner_rows(program.depth), aligned_rows(len(slots) + 1 + LANES)
+        spans = np.empty((4, LANES), np.int64)
+        _run(program.tree, program.depth, program.finish, program.outputs, *path, *workspace, slots, spans, features)
 
     work = len(draws.times) * (len(program.tree) + LANES)
     if (n_threads := min(n_threads, work // _WORK_FOR_A_THREAD)) <= 1:
@@ -71,46 +72,34 @@ def _run(
     rows: Floats,
     horner: Floats,
     increments: Floats,
+    slots: Ints,
+    spans: Ints,
     features: Floats,
 ) -> None:
     terms, index = rows.ctypes.data, np.uint64  # unsigned indices spare the check for negative ones
-    cells, points, n_markers = increments.reshape(-1), levels.reshape(-1), levels.shape[1]
-    for block in range(0, len(patients), LANES):
-        used, longest = min(LANES, len(patients) - block), 1
-        for lane in range(used):
-            patient = index(patients[block + lane])
-            longest = max(longest, offsets[patient + index(1)] - offsets[patient] - 1 + basepoint)
+    # After the increments come a row for each patient's pace of time, and the rows that reading works in.
+    steps, pace = np.int64(increments.ctypes.data), len(slots)
+    staging = steps + increments.strides[0] * (pace + 1)
+    for block in range(0, len(patients) - LANES, LANES):
+        longest = 1
+        for lane in range(LANES):
+            patient, coming = index(patients[index(block + lane)]), index(patients[index(block + LANES + lane)])
+            first, last = offsets[patient], offsets[patient + index(1)] - 1
+            spans[0, lane], spans[1, lane], spans[2, lane] = first - basepoint, first, last
+            spans[3, lane], longest = offsets[coming], max(longest, last - first + basepoint)
+            is_scaled = scale_time and last > first
+            increments[index(pace), lane] = 1 / (times[index(last)] - times[index(first)]) if is_scaled else 1.0
         for done in range(0, longest, RUN):
-            n_segments = min(RUN, longest - done)
-            for lane in range(LANES):
-                patient = index(patients[block + min(lane, used - 1)])
-                first, last = offsets[patient], offsets[patient + index(1)] - 1
-                pace = 1 / (times[last] - times[first]) if scale_time and last > first else 1.0
-                start = min(first + done - basepoint, last)
-                if longest > RUN:  # the processor cannot follow this many streams by itself
-                    coming = offsets[index(patients[min(block + LANES + lane, len(patients) - 1)])] + done
-                    for line in range(0, 8 * RUN, _CACHE_LINE):
-                        prefetch(np.int64(times.ctypes.data) + 8 * coming + line)
-                    for line in range(0, levels.strides[0] * RUN, _CACHE_LINE):
-                        prefetch(np.int64(levels.ctypes.data) + levels.strides[0] * coming + line)
-                own, before = min(n_segments, last - start), times[index(max(start, first))]
-                for segment in range(own):
-                    after = times[index(start + segment + 1)]
-                    cells[index(segment * LANES + lane)], before = (after - before) * pace, after
-                for marker in range(n_markers):
-                    before = 0.0 if start < first else points[index(start * n_markers + marker)]
-                    for segment in range(own):
-                        after = points[index((start + segment + 1) * n_markers + marker)]
-                        cells[index(((marker + 1) * RUN + segment) * LANES + lane)], before = after - before, after
-                for segment in range(own, n_segments):  # a path that has ended stays where it is
-                    for channel in range(n_markers + 1):
-                        cells[index((channel * RUN + segment) * LANES + lane)] = 0.0
+            n_segments, own_slots = min(RUN, longest - done), np.int64(slots.ctypes.data)
+            for points, width in ((times.ctypes.data, np.int64(1)), (levels.ctypes.data, levels.shape[1])):
+                read_increments(np.int64(points), width, spans, done, n_segments, staging, steps, own_slots)
+                own_slots += 8 * RUN
+            for segment in range(n_segments):
+                store(steps, segment, multiply(load(steps, segment), load(steps, pace)))
+            if basepoint and not done:  # the rise from the basepoint takes no time
+                store(steps, 0, load(terms, 0))
             extend(tree, depth, terms, horner.ctypes.data, increments.ctypes.data, n_segments, done == 0)
         for line in range(len(finish)):
             base, left, right = finish[line, 1], finish[line, 2], finish[line, 3]
             store(terms, finish[line, 0], multiply_add(load(terms, base), load(terms, left), load(terms, right)))
-        for tile in range(0, len(outputs), _TILE):
-            for lane in range(used):
-                patient = index(patients[block + lane])
-                for feature in range(tile, min(tile + _TILE, len(outputs))):
-                    features[patient, index(feature)] = rows[outputs[index(feature)], index(lane)]
+        write_features(rows, outputs, patients, block, features)

@@ -3,6 +3,7 @@
 A plain loop over patients is several times slower: the compiler cannot prove that the rows do not overlap.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,10 @@ from .._core.types import Floats
 #: Two of the widest registers, so that two chains of multiply-adds overlap.
 LANES = 16
 ROW_BYTES = 8 * LANES
+#: The side of the squares that `transpose` takes: a cache line.
+TILE = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 
 
 class _Lanes(types.Type):
@@ -25,6 +29,7 @@ class _Lanes(types.Type):
 
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 _LANES = _Lanes()
+_SQUARE = types.UniTuple(types.int64, 3)
 
 
 def aligned_rows(n_rows: int) -> Floats:
@@ -45,6 +50,24 @@ def _load(_: Any, address: Any, row: Any) -> Any:
         return builder.load(_row(builder, *arguments), align=8)
 
     return _LANES(types.uintp, types.int64), generate
+
+
+def _load_between(_: Any, address: Any, first: Any, stop: Any) -> Any:
+    """Return consecutive numbers from an address. Positions outside ``range(first, stop)`` are zero, and not read."""
+
+    def generate(_context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> Any:
+        integers = ir.VectorType(_INT64, LANES)
+        positions, everywhere = integers(list(range(LANES))), ir.VectorType(_INT32, LANES)(None)
+        first, stop = (
+            builder.shuffle_vector(builder.insert_element(positions, bound, _INT32(0)), positions, everywhere)
+            for bound in arguments[1:]
+        )
+        mask = builder.and_(builder.icmp_signed(">=", positions, first), builder.icmp_signed("<", positions, stop))
+        operands = [builder.inttoptr(arguments[0], _VECTOR.as_pointer()), _INT32(8), mask, _VECTOR(None)]
+        kind = ir.FunctionType(_VECTOR, [operand.type for operand in operands])
+        return builder.call(builder.module.declare_intrinsic(f"llvm.masked.load.v{LANES}f64.p0", (), kind), operands)
+
+    return _LANES(types.int64, types.int64, types.int64), generate
 
 
 def _store(_: Any, address: Any, row: Any, lanes: Any) -> Any:
@@ -72,16 +95,50 @@ def _multiply(_: Any, left: Any, right: Any) -> Any:
     return _LANES(_LANES, _LANES), generate
 
 
+def _subtract(_: Any, left: Any, right: Any) -> Any:
+    def generate(_context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> Any:
+        return builder.fsub(*arguments)
+
+    return _LANES(_LANES, _LANES), generate
+
+
+def _transpose(_: Any, source: Any, target: Any) -> Any:
+    """Copy a square, so that its rows become columns.
+
+    A square is the address of its first column in row 0, the bytes in a row, and the address of its TILE row numbers.
+    """
+
+    def generate(_context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> None:
+        def rows(square: Any) -> Iterator[Any]:
+            address, row_bytes, numbers = (builder.extract_value(square, k) for k in range(3))
+            for k in range(TILE):
+                number = builder.load(builder.gep(builder.inttoptr(numbers, _INT64.as_pointer()), [_INT64(k)]))
+                start = builder.add(address, builder.mul(number, row_bytes))
+                yield builder.inttoptr(start, ir.VectorType(ir.DoubleType(), TILE).as_pointer())
+
+        woven = [position + side for position in range(TILE) for side in (0, TILE)]
+        halves = [ir.VectorType(_INT32, TILE)(half) for half in (woven[:TILE], woven[TILE:])]
+        square = [builder.load(row, align=8) for row in rows(arguments[0])]
+        for _ in range(TILE.bit_length() - 1):  # each perfect shuffle swaps one bit of the row and of the column
+            pairs = zip(square[: TILE // 2], square[TILE // 2 :], strict=True)
+            square = [builder.shuffle_vector(*pair, half) for pair in pairs for half in halves]
+        for values, row in zip(square, rows(arguments[1]), strict=True):
+            builder.store(values, row, align=8)
+
+    return types.void(_SQUARE, _SQUARE), generate
+
+
 def _prefetch(_: Any, address: Any) -> Any:
     """Ask for the cache line at an address, without waiting for it. Any address is safe."""
 
     def generate(_context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> None:
-        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        pointer = ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [pointer, _INT32, _INT32, _INT32])
         function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        builder.call(function, [builder.inttoptr(arguments[0], pointer), flag(0), flag(2), flag(1)])
+        builder.call(function, [builder.inttoptr(arguments[0], pointer), _INT32(0), _INT32(2), _INT32(1)])
 
     return types.void(types.int64), generate
 
 
-load, store, multiply_add, multiply, prefetch = map(intrinsic, (_load, _store, _multiply_add, _multiply, _prefetch))
+load, load_between, store, transpose, prefetch = map(intrinsic, (_load, _load_between, _store, _transpose, _prefetch))
+multiply_add, multiply, subtract = map(intrinsic, (_multiply_add, _multiply, _subtract))

@@ -134,5 +134,5 @@ class _Builder:
             following = None if heights[word] else word[:-1]
             nodes.append((self.terms[word], word[-1], len(word), heights[word], alike))
         tree = np.array(nodes[::-1], np.int32)
-        finish, rows = np.array(self.finish, np.uint32).reshape(-1, 4), np.array(outputs, np.uint32)
+        finish, rows = np.array(self.finish, np.uint32).reshape(-1, 4), np.array(outputs, np.int64)
         return Program(self.n_channels, self.n_rows, heights[()], words, tree, self.constants, finish, rows, letters)

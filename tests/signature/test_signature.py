@@ -153,3 +153,12 @@ def test_threads_change_no_number():
     X = np.random.default_rng(0).normal(size=(3001, 2, 20))
     expected = sg.SignatureTransformer(4).fit_transform(X)
     np.testing.assert_array_equal(sg.SignatureTransformer(4, n_jobs=3).fit_transform(X), expected)
+
+
+@pytest.mark.parametrize("markers", [1, 3, 17])
+@pytest.mark.parametrize("lengths", [[1], [2] * 15, [16, 17, 18] * 6, range(50, 0, -1)], ids=str)
+def test_a_basepoint_at_the_edges_of_blocks_and_runs(markers, lengths):
+    paths = random_paths(markers, lengths)
+    features = sg.SignatureTransformer(2, basepoint=True, scale_time=False).fit_transform(as_series(paths))
+    from_zero = [np.vstack([[path[0, 0]] + [0] * markers, path]) for path in paths]
+    np.testing.assert_allclose(features, [naive.flatten(naive.signature(path, 2)) for path in from_zero], atol=1e-10)
