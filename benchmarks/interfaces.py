@@ -175,10 +175,13 @@ def starting_up():
         )
 
     setup = "import sksig_ctdna as sg; X, _ = sg.datasets.make_ctdna(99); T, y = sg.datasets.make_competing_risks(400)"
+    detector, rng = "sg.SkellamNullDetector().fit(X).test(X)", f"{setup}; from numpy import random; random.seed(0)"
     for name, before, statement in [
         ("Import, after scikit-learn's", "import sklearn.base", "import sksig_ctdna"),
         ("First signature", setup, "sg.SignatureTransformer().fit_transform(X)"),
-        ("First detector", setup, "sg.SkellamNullDetector().fit(X).test(X)"),
+        ("First detector, concentrations", f"{rng}; X = random.lognormal(size=(99, 7))", detector),
+        ("First detector, counts", setup, detector),
+        ("First detector, low counts", f"{rng}; X = random.poisson(6, (99, 7))", detector),
         ("First `gray_test`", setup, "sg.stats.gray_test(y, T['sex'])"),
         ("First grouper", setup, "sg.PatternRiskGrouper().fit(T, y)"),
         ("First dynamic risk", f"{setup}; P = sg.datasets.load_pbcseq()", "sg.DynamicRiskModel(730).fit(*P)"),

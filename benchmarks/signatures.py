@@ -44,7 +44,7 @@ def ratios(depth, markers, draws, log):
         kind = sg.LogSignatureTransformer if log else sg.SignatureTransformer
         ours = partial(kind(depth, scale_time=False, n_jobs=n_jobs).fit_transform, X)
         np.testing.assert_allclose(ours()[:20], peers[0]()[:20], atol=1e-7)
-        our_time, *peer_times = best_times(ours, *(partial(peer, n_jobs=n_jobs) for peer in peers), budget=0.25)
+        our_time, *peer_times = best_times(ours, *(partial(peer, n_jobs=n_jobs) for peer in peers), budget=0.6)
         results.append(min(peer_times) / our_time)
     return results
 

@@ -39,7 +39,9 @@ class Coefficients:
 
     def weights(self, draws: Draws) -> Floats:
         """Return coefficients × rows: what each level is multiplied by in a linear coefficient."""
-        return _linear_weights(self._densities, draws.offsets, draws.times)
+        weights, mean_powers = np.zeros((len(self.words), len(draws.times))), np.ones(self._densities.shape[1])
+        _fill_linear_weights(self._densities, draws.offsets, draws.times, mean_powers, weights)
+        return weights
 
     def spreads(self, draws: Draws) -> Floats:
         """Return patients × coefficients: the standard deviations if each level had noise of variance 1."""
@@ -133,9 +135,7 @@ def _checked_words(words: Any, n_markers: int) -> list[str]:
 
 
 @kernel
-def _linear_weights(densities: Floats, offsets: Ints, times: Floats) -> Floats:
-    weights = np.zeros((len(densities), len(times)))
-    mean_powers = np.ones(densities.shape[1])
+def _fill_linear_weights(densities: Floats, offsets: Ints, times: Floats, mean_powers: Floats, weights: Floats) -> None:
     for patient in range(len(offsets) - 1):
         first, last = offsets[patient], offsets[patient + 1] - 1
         end, span = 0.0, times[last] - times[first]
@@ -152,4 +152,3 @@ def _linear_weights(densities: Floats, offsets: Ints, times: Floats) -> Floats:
                     mean += densities[coefficient, power] * mean_powers[power]
                 weights[coefficient, row] -= mean
                 weights[coefficient, row + 1] = mean
-    return weights
