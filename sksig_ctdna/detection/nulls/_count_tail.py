@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..._core.compilation import borrowed, kernel, subroutine
+from ..._core.compilation import borrowed, inlined, kernel, subroutine
 from ..._core.types import Floats, Ints
 from ._count_enumeration import exact_tail
 from ._count_saddlepoint import smooth_tail
@@ -96,7 +96,7 @@ def _fill_coarse(
                 log_p[patient, coefficient] = tail
 
 
-@subroutine
+@inlined
 def _weigh(counts: Floats, weights: Floats, first: int, n: int, means: Floats, slopes: Floats) -> float:
     """Fill in what one count of each draw adds to the sum. Return the sum less its mean, or NaN if it cannot vary."""
     excess = size = 0.0
@@ -162,7 +162,7 @@ def _coarse_tail(slopes: Floats, means: Floats, shares: Floats, excess: float, d
     return math.log(tail / whole) if tail > 0 else np.nan
 
 
-@subroutine
+@inlined
 def _fit_steady(
     counts: Floats, exposure: Floats, first: int, n: int, dispersion: float, means: Floats, shares: Floats
 ) -> tuple[float, float]:
