@@ -145,6 +145,7 @@ def test_programs_stay_inside_their_workspace(build, channels, depth):
     """numba cannot check the bounds of the vector instruction, so its rows are checked here."""
     program = build(channels, depth)
     assert max(rows.max(initial=0) for rows in (program.tree[:, 0], program.finish)) < len(program.workspace())
+    assert 0 <= program.outputs.min() <= program.outputs.max() < len(program.workspace())
     assert program.tree[:, 1].max() < channels
     assert (program.tree[:, 2] + program.tree[:, 3]).max() == program.depth == depth
 
