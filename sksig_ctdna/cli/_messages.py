@@ -2,6 +2,8 @@
 
 import re
 
+from .._core import messages
+
 _ARGUMENTS = "time_format|time_unit|values_are|origin|censored|causes|exposure|patient|time|values|variant|horizon"
 _REWORDINGS = (
     (r"to_outcome\(unit=", "to_outcome(--duration-unit "),
@@ -22,6 +24,8 @@ _REWORDINGS = (
 
 def in_command_terms(message: str) -> str:
     """Reword a message for someone who ran a command."""
+    if isinstance(message, messages.Message):
+        return messages.in_command_terms(message)
     for pattern, replacement in _REWORDINGS:
         message = re.sub(pattern, replacement, message)
     return message
