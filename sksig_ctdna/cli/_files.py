@@ -10,7 +10,7 @@ from unicodedata import normalize
 import pandas as pd
 
 from ..cohort import as_text, refuse, show_some
-from ._parser import FILE_OPTIONS
+from ._file_options import FILE_OPTIONS
 
 _EXCEL = (".xlsx", ".xlsm", ".xls", ".ods")
 #: As R, Python, Excel, SQL and SAS write a missing value. "None" can be a treatment, and any of them an id.
@@ -31,8 +31,8 @@ class File:
     @classmethod
     def read(cls, path: Path, options: Namespace, of_patients: bool = False) -> Self:
         """Read a file in the way that the options say it was saved."""
-        own = {name: getattr(options, f"patients_{name}") if of_patients else None for name in FILE_OPTIONS}
-        saved = Namespace(**{name: getattr(options, name) if value is None else value for name, value in own.items()})
+        own = {name: vars(options).get(f"patients_{name}") if of_patients else None for name in FILE_OPTIONS}
+        saved = Namespace(**{name: vars(options).get(name) if value is None else value for name, value in own.items()})
         prefix = "--patients-" if of_patients else "--"
         if not path.is_file():
             raise ValueError(f"There is no file {path}.")

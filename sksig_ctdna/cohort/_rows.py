@@ -53,6 +53,7 @@ def read_rows(
     """Read the columns that the arguments of `to_trajectories` name."""
     if not isinstance(table := as_pandas(draws), pd.DataFrame):
         raise TypeError(f"draws must be a DataFrame with one row per draw, got {type(draws).__name__}.")
+    values_are = as_list(values_are)[0]
     check_choice("values_are", values_are, (None, "counts", *_WHOLE_OF))
     if values_are in _WHOLE_OF and exposure is None:
         raise ValueError(f"values_are={values_are!r} needs the depth as exposure. Without one, leave values_are out.")
