@@ -36,6 +36,7 @@ from ._outcome import (
     read_outcome_of as read_outcome_of,
     to_outcome,
 )
+from ._protocol import Protocol as Protocol, at_own_landmark as at_own_landmark, protocol_of as protocol_of
 from ._series_classifier import AlignedClassifierMixin as AlignedClassifierMixin, SeriesClassifier as SeriesClassifier
 from ._series_estimator import SeriesEstimator as SeriesEstimator
 from ._times import (

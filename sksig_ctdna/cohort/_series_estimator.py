@@ -1,6 +1,6 @@
 """The base of every estimator that reads series."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._core.types import Floats
 from ._conversion import Cohort, to_cohort
 from ._frames import as_pandas
+from ._protocol import Protocol
 from ._training_data import TrainingData
 
 
@@ -18,6 +19,8 @@ class SeriesEstimator(BaseEstimator):
     """Remembers the markers, units and scale seen in `fit`, and holds later input to them."""
 
     training_data_: TrainingData
+    #: Only a loaded model has one. Fitting it again forgets it.
+    protocol_: Protocol
 
     @property
     def markers_(self) -> tuple[str, ...]:
@@ -28,6 +31,15 @@ class SeriesEstimator(BaseEstimator):
     def units_(self) -> tuple[str | None, ...]:
         """The unit of each marker, or None where none was declared."""
         return self.training_data_.units
+
+    def get_state(self) -> dict[str, Any]:
+        """Return what `save` stores: all that the answers depend on, besides the parameters."""
+        return {"series": self.training_data_.as_state()}
+
+    def set_state(self, state: dict[str, Any]) -> Self:
+        """Take what `get_state` gave, in place of a fit."""
+        self.training_data_ = TrainingData.from_state(state["series"])
+        return self
 
     def _learns_scale(self) -> bool:
         """Whether the answers depend on the scale of the data in `fit`, so that data on another get a warning."""
@@ -56,6 +68,8 @@ class SeriesEstimator(BaseEstimator):
     def _check_input(self, X: Any) -> Cohort:
         check_is_fitted(self)
         cohort = self.training_data_.conform(to_cohort(X), type(self).__name__)
+        if hasattr(self, "protocol_"):
+            cohort = self.protocol_.apply(cohort)
         if self._learns_scale():
             self.training_data_.question_scale(cohort.draws, type(self).__name__)
         return cohort

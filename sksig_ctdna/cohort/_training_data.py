@@ -3,7 +3,7 @@
 import unicodedata
 import warnings
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -48,6 +48,33 @@ class TrainingData:
         draws = cohort.draws
         declared = draws.markers, draws.units, draws.time_unit, draws.has_exposure
         return cls(*declared, len(draws), cohort.width, *_ranges(draws))
+
+    def as_state(self) -> dict[str, Any]:
+        """Return what a locked model stores."""
+        markers = zip(self.markers, self.units, self.level_ranges, strict=True)
+        return {
+            "markers": [{"name": name, "unit": unit, "level_range": levels} for name, unit, levels in markers],
+            "time_unit": self.time_unit,
+            "has_exposure": self.has_exposure,
+            "n_patients": self.n_patients,
+            "array_width": self.array_width,
+            "spacing_range": self.spacing_range,
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        """Undo `as_state`."""
+        markers = state["markers"]
+        return cls(
+            markers=tuple(str(marker["name"]) for marker in markers),
+            units=tuple(marker["unit"] and str(marker["unit"]) for marker in markers),
+            time_unit=state["time_unit"] and str(state["time_unit"]),
+            has_exposure=bool(state["has_exposure"]),
+            n_patients=int(state["n_patients"]),
+            array_width=state["array_width"] and int(state["array_width"]),
+            level_ranges=tuple(_stored_range(marker["level_range"]) for marker in markers),
+            spacing_range=_stored_range(state["spacing_range"]),
+        )
 
     def conform(self, cohort: Cohort, estimator: str) -> Cohort:
         """Return the cohort with its markers in the order of `fit`, unless it is declared to be something else."""
@@ -98,6 +125,13 @@ class TrainingData:
                 "count with to_trajectories(time_unit=...), here and in fit.",
                 stacklevel=4,
             )
+
+
+def _stored_range(percentiles: list[float] | None) -> Range | None:
+    if percentiles is None:
+        return None
+    low, median, high = map(float, percentiles)
+    return low, median, high
 
 
 def _ranges(draws: Draws) -> tuple[tuple[Range | None, ...], Range | None]:

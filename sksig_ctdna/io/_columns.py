@@ -5,10 +5,11 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from .._core.types import Array
-from ..cohort import as_pandas, show_some
+from ..cohort import as_pandas, show_some, trajectory_columns
 
 #: A name; a fitted transformer, or None to pass the columns through; and one column or a tuple of them.
 Part = tuple[str, Any, Any]
@@ -45,7 +46,11 @@ class LockedColumns(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         if self.input_names is None:
             table = table.set_axis(range(table.shape[1]), axis=1)
         needed = pd.Index([column for _, _, columns in self.parts for column in np.ravel(columns).tolist()])
-        if len(absent := needed.difference(table.columns)):
+        absent, spare = needed.difference(table.columns), pd.Index(trajectory_columns(table)).difference(needed)
+        if len(absent) == len(spare) == 1 and absent[0] in self._series_labels():
+            # Trajectories are known by their markers, which the step checks, so the column may have any name.
+            table = table.rename(columns={spare[0]: absent[0]})
+        elif len(absent):
             raise ValueError(f"X lacks the columns {show_some(absent)}, which the model reads.")
         blocks = []
         for _, step, columns in self.parts:
@@ -60,6 +65,15 @@ class LockedColumns(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         """Return the names that the original gave its features."""
         return self.output_names
 
+    def _series_labels(self) -> list[Any]:
+        readers = [part for part in self.parts if hasattr(first_step(part[1]), "markers_")]
+        return [label for _, _, columns in readers for label in np.ravel(columns).tolist()]
+
+
+def first_step(model: Any) -> Any:
+    """Return the step of a loaded model that reads X."""
+    return first_step(model[0]) if isinstance(model, Pipeline) else model
+
 
 def parts_of(model: Any) -> tuple[Part, ...]:
     """Return the parts of a fitted ColumnTransformer that give features, with their columns by name."""
@@ -72,7 +86,8 @@ def parts_of(model: Any) -> tuple[Part, ...]:
     for name, step, columns in model.transformers_:
         keys = [columns.start, columns.stop] if isinstance(columns, slice) else np.ravel(columns).tolist()
         chosen = (labels.loc if any(isinstance(key, str) for key in keys) else labels.iloc)[columns]
-        passes = step == "passthrough" or (isinstance(step, FunctionTransformer) and step.func is None)
+        is_identity = isinstance(step, FunctionTransformer) and step.func is None and step.feature_names_out
+        passes = step == "passthrough" or is_identity  # a fit turns "passthrough" into such a transformer
         if step != "drop" and np.size(chosen):
             parts.append((name, None if passes else step, tuple(chosen) if isinstance(chosen, pd.Series) else chosen))
     return tuple(parts)

@@ -32,7 +32,7 @@ def describe(model: Any) -> dict[str, Any]:
     >>> facts["kind"], facts["markers"], facts["n_patients"]
     ('SkellamNullDetector', ['ctdna'], 50)
     """
-    steps = list(_steps(model))
+    steps = list(all_steps(model))
     series = [step.training_data_ for step in steps if hasattr(step, "training_data_")]
     units = {marker: unit for data in series for marker, unit in zip(data.markers, data.units, strict=True)}
     sizes = [data.n_patients for data in series]
@@ -50,7 +50,8 @@ def describe(model: Any) -> dict[str, Any]:
     }
 
 
-def _steps(model: Any) -> Iterator[Any]:
+def all_steps(model: Any) -> Iterator[Any]:
+    """Yield the estimators that a model is made of, in the order in which they run."""
     model = unwrapped(model)
     if isinstance(model, Pipeline):
         inner = [step for _, step in model.steps]
@@ -59,4 +60,4 @@ def _steps(model: Any) -> Iterator[Any]:
         inner = [step for _, step, _ in parts_of(model)] if isinstance(model, ColumnTransformer | LockedColumns) else []
     for step in inner:
         if step not in (None, "passthrough"):
-            yield from _steps(step)
+            yield from all_steps(step)

@@ -1,74 +1,41 @@
-"""Numbers, arrays and the package's own records as JSON, exactly and in both directions.
+"""Numbers, arrays and dicts as JSON, exactly and in both directions.
 
-A record is a frozen dataclass, written as its fields and its ``type``. Those names are the format: a change to one
-needs a new format number, and a reader that migrates the old files.
+JSON has no infinity, no NaN and only text for keys. Those are written as an object with one key that starts with "$".
 """
 
 import math
-from dataclasses import fields, is_dataclass
-from functools import cache
-from typing import Any, get_args, get_type_hints
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from ..cohort import Classes, TrainingData
-from ..detection import DetectionModel
-from ..dynamic import Design, Hazard
-from ..patterns import PublishedProcedure, RiskGroups
-
-_ROOTS = Classes, TrainingData, DetectionModel, Design, Hazard, PublishedProcedure, RiskGroups
-
 
 def encode(value: Any) -> Any:
-    """Return plain JSON data."""
-    value = value.item() if isinstance(value, np.generic) else value
+    """Return plain JSON data. Arrays and tuples become lists."""
+    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
     if isinstance(value, float) and not math.isfinite(value):
-        return {"type": "float", "value": str(value)}
+        return {"$float": str(value)}
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, tuple | list | range):
         return [encode(item) for item in value]
-    if isinstance(value, dict):
-        return {"type": "dict", "items": encode(list(value.items()))}
-    if isinstance(value, np.ndarray) and value.dtype.kind in "biufUO":
-        dtype = "str" if value.dtype.kind == "U" else value.dtype.name
-        return {"type": "array", "dtype": dtype, "shape": list(value.shape), "values": encode(value.ravel().tolist())}
-    if _records().get(name := type(value).__name__) is type(value):
-        return {"type": name} | {field.name: encode(getattr(value, field.name)) for field in fields(value)}
-    raise TypeError(f"A {name} cannot be locked, and the model holds {value!r:.60}. Use numbers, text or lists.")
+    if isinstance(value, Mapping):
+        if all(isinstance(key, str) and not key.startswith("$") for key in value):
+            return {key: encode(item) for key, item in value.items()}
+        return {"$pairs": encode(list(value.items()))}
+    raise TypeError(
+        f"A {type(value).__name__} cannot be locked, and the model holds {value!r:.60}. Use numbers, text or lists."
+    )
 
 
-def decode(data: Any) -> Any:
-    """Undo `encode`. Lists come back as tuples."""
+def decode(data: Any, sequence: type = list) -> Any:
+    """Undo `encode`, with this type for what JSON holds as a list."""
     if isinstance(data, list):
-        return tuple(map(decode, data))
+        return sequence(decode(item, sequence) for item in data)
     if not isinstance(data, dict):
         return data
-    kind, parts = data["type"], {name: decode(part) for name, part in data.items() if name != "type"}
-    if kind == "float":
-        return float(parts["value"])
-    if kind == "dict":
-        return dict(parts["items"])
-    if kind == "array":
-        dtype = np.dtype(parts["dtype"])
-        if dtype.name not in ("str", "object") and dtype.kind not in "biuf":
-            raise ValueError(f"it holds an array of {dtype}")
-        return np.array(parts["values"], dtype).reshape(parts["shape"])
-    if kind not in _records():
-        raise ValueError(f"it holds a {kind!r}, which is no part of a model")
-    return _records()[kind](**parts)
-
-
-@cache
-def _records() -> dict[str, Any]:
-    """Return, by name, the only classes that a file can create: those that the roots' fields are declared to hold."""
-    records, waiting = dict[str, Any](), list[Any](_ROOTS)
-    while waiting:
-        waiting += get_args(hint := waiting.pop())
-        if isinstance(hint, type) and hint.__module__.startswith("sksig_ctdna."):
-            waiting += hint.__subclasses__()
-            if is_dataclass(hint) and hint not in records.values():
-                records[hint.__name__] = hint
-                hints = get_type_hints(hint)
-                waiting += [hints[field.name] for field in fields(hint)]
-    return records
+    if "$float" in data:
+        return float(data["$float"])
+    if "$pairs" in data:
+        return {decode(key, tuple): decode(item, sequence) for key, item in data["$pairs"]}
+    return {key: decode(item, sequence) for key, item in data.items()}

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from .._core.words import interval, percent
 from ..patterns import PatternRiskGrouper
 from ._document import Table
-from ._words import interval, percent
 
 _LEVY_AREA = (
     "The Lévy area of time and a marker lies between the marker's path and the straight line that joins its ends. "

@@ -7,9 +7,9 @@ from datetime import date
 from importlib.metadata import version
 from importlib.resources import files
 
+from .._core.words import listed
 from ._document import Report
 from ._references import cited_in
-from ._words import listed
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "scikit-survival", "numba", "matplotlib")
 

@@ -1,10 +1,10 @@
 """Sentences of methods, read off a fitted model so that they describe what it does."""
 
+from .._core.words import count, listed, span
 from ..detection import SkellamNullDetector
 from ..dynamic import DynamicRiskModel
 from ..evaluation import LastValueRiskModel
 from ..patterns import PatternRiskGrouper
-from ._words import count, listed, span
 
 _CORRECTIONS = {
     "bh": "Benjamini and Hochberg's method",

@@ -91,7 +91,7 @@ def test_the_file_describes_the_model_and_holds_no_patients(path):
     X = trajectories(table, unit="µg/L", time_unit="days")
     sg.save(sg.SkellamNullDetector().fit(X, np.zeros(60)), path)
     document = json.loads(text := path.read_text("utf-8"))
-    assert (document["format"], document["version"]) == (1, sg.__version__)
+    assert (document["format"], document["version"]) == (2, sg.__version__)
     facts = [document["description"][key] for key in ("markers", "units", "time_unit", "n_patients")]
     assert facts == [["count"], ["µg/L"], "days", 60]
     assert "patient-" not in text
@@ -113,7 +113,7 @@ def test_data_in_another_unit_are_not_scored_in_silence(path):
         (lambda text: text[:-30], "cut off"),
         (lambda text: "", "cut off"),
         (lambda text: "[1]", "no format number"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "format 2.*newer version"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "format 3.*newer version"),
         (lambda text: text.replace('"alpha": 0.05', '"alpha": 0.5'), "changed after it was locked"),
         (lambda text: '{"format": 1}', "checksum"),
     ],

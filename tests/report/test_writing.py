@@ -5,9 +5,9 @@ import csv
 import numpy as np
 import pandas as pd
 import pytest
+from sksig_ctdna.report._words import interval, number, percent
 
 from sksig_ctdna.report._csv import write_csv
-from sksig_ctdna.report._words import interval, number, percent
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..._core.words import UNKNOWN, count, moment, number, pvalue, with_units
 from ...cohort import Trajectory, as_trajectories, to_series
 from ...detection import SkellamNullDetector
 from ...evaluation import final_step
 from ...plot import TrajectoryDisplay, levels_of
 from .._document import PatientCard, Section, Table
 from .._methods import detector_methods
-from .._words import UNKNOWN, count, moment, number, pvalue, with_units
 from ._application import Application, listing
 
 # A figure takes about a tenth of a second. Later patients have their table alone.

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from ..._core.words import count, interval, listed, number, percent
 from .._document import Section, Table
-from .._words import count, interval, listed, number, percent
 from ._application import Application, listing
 
 

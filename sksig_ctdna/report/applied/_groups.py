@@ -2,12 +2,12 @@
 
 import pandas as pd
 
+from ..._core.words import count, listed, moment, span
 from ...evaluation import final_step
 from ...io import describe
 from .._card import card_blocks
 from .._document import Section, Table
 from .._methods import grouper_methods
-from .._words import count, listed, moment, span
 from ._application import Application, listing
 
 _LEADING = ["group", "points", "lowest_group", "highest_group"]

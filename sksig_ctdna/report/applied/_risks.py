@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from ..._core.words import count, interval, moment, percent, span
 from ...evaluation import final_step
 from .._document import Section, Table
 from .._methods import dynamic_risk_methods
-from .._words import count, interval, moment, percent, span
 from ._application import Application, listing
 
 

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from ..._core.words import count, listed, with_units
 from ...detection import SkellamNullDetector
 from ...dynamic import DynamicRiskModel
 from ...evaluation import final_step
 from ...io import describe
 from ...patterns import PatternRiskGrouper
 from .._document import Section
-from .._words import count, listed, with_units
 from ._application import Application
 from ._calls import calls_section
 from ._features import features_section, predictions_section

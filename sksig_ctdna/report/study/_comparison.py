@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from ..._core.words import count, decimal, interval, pvalue
 from ...evaluation import Comparison
 from ...plot import ComparisonDisplay
 from .._document import Figure, Table
-from .._words import count, decimal, interval, pvalue
 from ._study import Study
 
 _SCORE, _DIFFERENCE = ["score", "lower", "upper"], ["difference", "difference_lower", "difference_upper"]

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..._core.words import count, interval, listed, number, percent, with_units
 from ...cohort import is_after
 from .._document import Flow, Section, Table
-from .._words import count, interval, listed, number, percent, with_units
 from ._study import Study
 
 # A covariate with more values than this is summarised by its quartiles, if they are numbers.

@@ -9,12 +9,12 @@ from sklearn.base import clone
 
 from ... import plot
 from ..._core.types import Bools
+from ..._core.words import decimal, percent, span
 from ...cohort import is_after
 from ...dynamic import DynamicRiskModel
 from ...evaluation import LastValueRiskModel, compare, time_dependent_auc_scorer
 from .._document import Figure, Flow, Locked, Section, Table
 from .._methods import dynamic_risk_methods
-from .._words import decimal, percent, span
 from ._comparison import comparison_blocks, comparison_finding, comparison_methods
 from ._study import Study
 from ._validation import LEGEND, cross_validated, discrimination, validation_cells, validation_methods

@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import Pipeline, make_pipeline
 
+from ..._core.words import count, interval, listed, moment, percent, span
 from ...cohort import is_after, landmark
 from ...evaluation import CauseSpecificModel, compare, concordance_scorer
 from ...patterns import PatternRiskGrouper
@@ -17,7 +18,6 @@ from ...signature import LogSignatureTransformer
 from .._card import card_blocks
 from .._document import Figure, Flow, Locked, Section, Table
 from .._methods import grouper_methods
-from .._words import count, interval, listed, moment, percent, span
 from ._comparison import comparison_blocks, comparison_finding, comparison_methods
 from ._study import Study
 from ._validation import LEGEND, cross_validated, discrimination, validation_cells, validation_methods

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from ..._core.words import count, interval, number, percent
 from ...cohort import before_event
 from ...detection import SkellamNullDetector
 from ...evaluation import cross_validated_alarms, summarise_alarms
 from ...plot import SwimmerDisplay
 from .._document import Figure, Flow, Locked, Section, Table
 from .._methods import detector_methods
-from .._words import count, interval, number, percent
 from ._study import Study
 
 _SHARES = {"Sensitivity": "sensitivity", "Specificity": "specificity", "PPV": "ppv", "NPV": "npv"}

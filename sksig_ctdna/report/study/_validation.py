@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from ..._core.words import decimal, interval, percent
 from ...evaluation import Validation, validate
-from .._words import decimal, interval, percent
 from ._study import Study
 
 _WRITERS = {"observed risk": percent, "expected risk": percent, "Brier score": lambda score: decimal(score, 3)}
