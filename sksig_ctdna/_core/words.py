@@ -44,8 +44,13 @@ def percent(share: float) -> str:
 
 
 def decimal(value: float, places: int = 2) -> str:
-    """Write a score."""
+    """Write a ratio or a score."""
     return UNKNOWN if np.isnan(value) else f"{value:z.{places}f}".replace("-", "−")
+
+
+def score(value: float) -> str:
+    """Write a score to the three places at which models differ."""
+    return decimal(value, 3)
 
 
 def interval(estimate_and_limits: Iterable[float], write: Any = decimal, name: str = "") -> str:
@@ -58,6 +63,11 @@ def interval(estimate_and_limits: Iterable[float], write: Any = decimal, name: s
 def pvalue(p: float) -> str:
     """Write a p-value for a table."""
     return UNKNOWN if np.isnan(p) else "<0.001" if p < 0.001 else f"{p:.2g}"
+
+
+def p_equals(p: float) -> str:
+    """Write a p-value for a sentence."""
+    return "p < 0.001" if p < 0.001 else f"p = {pvalue(p)}"
 
 
 def with_units(markers: Iterable[str], units: Iterable[str | None]) -> list[str]:

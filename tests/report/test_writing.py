@@ -5,8 +5,8 @@ import csv
 import numpy as np
 import pandas as pd
 import pytest
-from sksig_ctdna.report._words import interval, number, percent
 
+from sksig_ctdna._core.words import interval, number, percent
 from sksig_ctdna.report._csv import write_csv
 
 
