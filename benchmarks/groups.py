@@ -123,7 +123,7 @@ def fine_gray_ranks(X, y, new):
     # The transformer puts the extreme values at five standard deviations.
     own, others = (np.clip(design.transform(table), -2.5, 2.5) for table in (X, new))
     order = np.argsort(y["duration"])
-    likelihood = sg.stats.FineGrayLikelihood.of(y["event"][order], y["duration"][order], None)
+    likelihood = sg.stats.PartialLikelihood.fine_gray(y["event"][order], y["duration"][order], None)
     coefficients, _ = likelihood.fit(
         own[order].T, np.ones(own.shape[1])
     )  # a light ridge, for categories without events

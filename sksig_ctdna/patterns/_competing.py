@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from .._core.types import Floats, Ints
-from ..stats import COMPETING, OF_INTEREST, FineGrayLikelihood
+from ..stats import COMPETING, OF_INTEREST, PartialLikelihood
 from ._sample import Sample
 
 # In events: just enough to keep a band with no events from an infinite effect.
@@ -24,7 +24,7 @@ def act_through_competing_events(points: Ints, sample: Sample) -> list[int]:
     design = np.ascontiguousarray(((points - points.mean(axis=0)) / np.maximum(points.std(axis=0), 1e-9)).T)
 
     def cox_z(cause: int) -> Floats:
-        cox = FineGrayLikelihood.of((sample.status == cause).view(np.int8), sample.duration, sample.strata)
+        cox = PartialLikelihood.cox(sample.status == cause, sample.duration, sample.strata)
         effects, information = cox.fit(design, np.full(len(design), _RIDGE), None, _TOLERANCE)
         return np.asarray(effects / np.sqrt(np.diag(np.linalg.inv(information))))
 

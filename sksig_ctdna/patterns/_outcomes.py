@@ -47,7 +47,8 @@ class GroupOutcomes:
         if events[0] and len(compared):  # in the limit, a group with no events leaves the risk sets
             kept = sample.take(with_events := events[groups] > 0)
             marks = members[compared][:, with_events]
-            ratios[compared], errors[compared] = fit_fine_gray(marks, kept.status, kept.duration, kept.strata)
+            estimates = fit_fine_gray(marks, kept.status, kept.duration, kept.strata)
+            ratios[compared], errors[compared] = estimates.coefficients, estimates.sandwich_errors()
         curves = tuple(_curve(sample.status[row], sample.duration[row], exact_at) for row in members)
         statistics = np.array([sample.gray_statistic(groups, pair) for pair in comparisons(n_groups).values()])
         return cls(patients, events, competing, ratios, errors, curves, statistics, optimistic)

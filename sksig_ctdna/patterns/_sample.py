@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from .._core.types import Bools, Floats, Ints
-from ..stats import FineGrayLikelihood, SortedSample
+from ..stats import PartialLikelihood, SortedSample
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ class Sample:
         return float(outcome.statistics(np.searchsorted(compared, groups[kept])[None], len(compared))[0])
 
     @cached_property
-    def fine_gray(self) -> FineGrayLikelihood:
+    def fine_gray(self) -> PartialLikelihood:
         """The outcome, ready for regression. The patients must be in canonical order."""
-        return FineGrayLikelihood.of(self.status, self.duration, self.strata)
+        return PartialLikelihood.fine_gray(self.status, self.duration, self.strata)
 
     @cached_property
     def gray(self) -> SortedSample:

@@ -5,34 +5,19 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from scipy.special import chdtrc
 
 from .._core.parameters import check_number
 from .._core.types import Floats, Ints
-from ..cohort import (
-    as_pandas,
-    check_same_length,
-    check_same_patients,
-    decoded,
-    index_of,
-    owner_in,
-    read_ids,
-    read_outcome,
-    refuse,
-    show_some,
-    to_offsets,
-)
+from ..cohort import read_outcome, show_some, to_offsets
 from ._gray_kernel import gray_scores
+from ._groups import read_comparison
+from ._partial_likelihood import in_time_order
 from ._risk_table import OF_INTEREST, to_status
+from ._undefined import UndefinedTestError, require_events
 
-MAX_GROUPS = 50
 # A variance this small, against the largest or against a thousandth of an event's, is rounding error.
 _SINGULAR, _LEAST_SCALE = 1e-10, 1e-3
-
-
-class UndefinedTestError(ValueError):
-    """The data admit no test. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -90,44 +75,13 @@ def gray_test(y: Any, group: Any, *, strata: Any = None, event_of_interest: int 
     """
     event, duration = read_outcome(y)
     status, rho = to_status(event, event_of_interest), check_number("rho", rho)
-    codes, labels = read_groups("group", group, y)
-    strata_codes = None
-    if strata is not None:
-        check_same_patients(index_of(group), strata, "group", "strata")
-        strata_codes, _ = read_groups("strata", strata, y)
-    if len(labels) < 2:
-        raise UndefinedTestError(f"Gray's test needs two groups or more, but group has only {show_some(labels)}.")
-    if len(labels) > MAX_GROUPS:
-        raise ValueError(f"group has {len(labels):,} different values, over the limit of {MAX_GROUPS} groups.")
-
+    codes, labels, strata_codes = read_comparison("Gray's test", y, "group", group, strata)
     sample = SortedSample.of(status, duration, strata_codes)
     statistic = float(sample.statistics(codes[None], len(labels), rho)[0])
     if math.isnan(statistic):
-        if not (status == OF_INTEREST).any():
-            raise UndefinedTestError(f"Gray's test does not exist: nobody has event_of_interest={event_of_interest}.")
+        require_events("Gray's test does not exist", status, event_of_interest)
         raise UndefinedTestError(f"Gray's test does not exist: {_why_singular(sample, codes, labels)}.")
     return GrayTest(statistic, len(labels) - 1, float(chdtrc(len(labels) - 1, statistic)))
-
-
-def read_groups(name: str, column: Any, y: Any) -> tuple[Ints, Any]:
-    """Return each patient's code, and the labels that the codes stand for."""
-    if np.ndim(column := as_pandas(column)) != 1:
-        raise ValueError(f"{name} must be one column, with a value for each patient.")
-    check_same_length(len(y), len(column), "y", name)
-    check_same_patients(index_of(y), column, "y", name)
-    cells = column if isinstance(column, np.ndarray | pd.Series) else pd.Series(column)
-    if isinstance(cells.dtype, np.dtypes.BoolDType) and 0 < np.count_nonzero(cells) < len(cells):
-        return np.asarray(cells).view(np.uint8), np.array([False, True])
-    codes, labels = pd.factorize(cells)
-    if any(map(_needs_tidying, np.asarray(labels))):
-        codes, labels = read_ids(decoded(pd.Series(cells)))
-    if codes.min() < 0:
-        refuse(codes < 0, cells, name, owner_in(index_of(column)), "drop the patient, or give them a label.")
-    return codes, labels
-
-
-def _needs_tidying(label: Any) -> bool:
-    return isinstance(label, bytes) or (isinstance(label, str) and (not label or label != label.strip()))
 
 
 @dataclass(frozen=True)
@@ -142,9 +96,8 @@ class SortedSample:
     @classmethod
     def of(cls, status: Ints, duration: Floats, strata: Ints | None) -> Self:
         """Sort patients by stratum and time."""
-        order, offsets = duration.argsort(), [0, len(duration)]
-        if strata is not None:
-            order, offsets = order[np.argsort(strata[order], kind="stable")], to_offsets(np.bincount(strata)).tolist()
+        order = in_time_order(duration, strata)
+        offsets = [0, len(duration)] if strata is None else to_offsets(np.bincount(strata)).tolist()
         return cls(order, duration.take(order), status.take(order), offsets)
 
     def scores(self, groupings: Any, n_groups: int, rho: float = 0.0) -> tuple[Floats, Floats]:

@@ -1,21 +1,20 @@
 """The cumulative incidence of one cause among competing ones."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
-from .._core.parameters import check_probability
 from .._core.types import Floats, Ints
-from ..cohort import is_after, read_outcome, read_spans
+from ..cohort import read_outcome
 from ._aalen_johansen import aalen_johansen
-from ._risk_table import RiskTable, step_at, to_status
+from ._curve import Curve
+from ._risk_table import RiskTable, to_status
 
 
 @dataclass(frozen=True, eq=False)
-class CumulativeIncidence:
-    """An Aalen-Johansen curve, to be read at numbers or timedeltas.
+class CumulativeIncidence(Curve):
+    """An Aalen-Johansen curve with Aalen's variance, to be read at numbers or timedeltas.
 
     After the end of follow-up it is NaN, unless everyone still followed had an event, so that it can rise no further.
 
@@ -25,42 +24,7 @@ class CumulativeIncidence:
         The distinct times of events and censoring.
     """
 
-    times: Floats
-    _estimate: Floats = field(repr=False)
-    _variance: Floats = field(repr=False)
-    _at_risk: Floats = field(repr=False)
-    _ends_in_censoring: bool = field(repr=False)
-
-    def evaluate(self, times: Any, *, carry_forward: bool = False) -> Floats:
-        """Return the probability of the event by each time.
-
-        With `carry_forward`, times after the end of follow-up get the last value, which is a lower bound there.
-        """
-        return self._read(self._estimate, times, carry_forward)
-
-    def variance(self, times: Any) -> Floats:
-        """Return Aalen's variance of the estimate at each time."""
-        return self._read(self._variance, times, carry_forward=False)
-
-    def confidence_interval(self, times: Any, confidence_level: float = 0.95) -> tuple[Floats, Floats]:
-        """Return the lower and upper log-log limits at each time. They are NaN where the estimate is 0 or 1."""
-        quantile = ndtri(0.5 + check_probability("confidence_level", confidence_level) / 2)
-        estimate = self.evaluate(times)
-        estimate = np.where((estimate > 0) & (estimate < 1 - 1e-12), estimate, np.nan)
-        spread = quantile * np.sqrt(self.variance(times)) / (-estimate * np.log(estimate))
-        return estimate ** np.exp(spread), estimate ** np.exp(-spread)
-
-    def at_risk(self, times: Any) -> Ints:
-        """Return the number of patients followed up to each time."""
-        remaining = np.append(self._at_risk[1:], 0)
-        return step_at(self.times, remaining, self._at_risk[0], times, before=True).astype(np.int64)
-
-    def _read(self, values: Floats, times: Any, carry_forward: bool) -> Floats:
-        times = read_spans("times", times)
-        found = step_at(self.times, values, 0, times)
-        if carry_forward or not self._ends_in_censoring:
-            return found
-        return found + np.where(is_after(times, self.times[-1]), np.nan, 0)
+    _START = 0.0
 
 
 def cumulative_incidence(y: Any, *, event_of_interest: int = 1) -> CumulativeIncidence:

@@ -1,10 +1,11 @@
-"""Ridge-penalised maximum likelihood, which the Poisson and Fine-Gray regressions share."""
+"""Ridge-penalised maximum likelihood, which all the regressions share."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from .._core.types import Floats
+from ._undefined import UndefinedTestError
 
 #: Of the coefficients: the log-likelihood, its gradient, and the information matrix.
 Likelihood = Callable[[Floats], tuple[float, Floats, Floats]]
@@ -24,17 +25,22 @@ def fit_ridge(
     """
     coefficients = np.zeros(len(penalty)) if start is None else start
     step, best, information = np.zeros_like(coefficients), -np.inf, np.diag(penalty)
+    gain = np.inf
     for _ in range(_MAX_EVALUATIONS):
         trial = coefficients + step
-        with np.errstate(over="ignore", invalid="ignore"):
+        with np.errstate(all="ignore"):
             value, gradient, curvature = likelihood(trial)
         value -= float(penalty @ trial**2) / 2
-        if not value >= best - 1e-12 * abs(best):
-            step = step / 2
+        if not (np.inf > value >= best - 1e-12 * abs(best) and np.isfinite(curvature).all()):
+            step, gain = step / 2, gain / 2
+            if gain < tolerance:  # what is left to gain is lost in rounding error
+                return coefficients, information
             continue
         coefficients, best, information = trial, value, curvature + np.diag(penalty)
         gradient = gradient - penalty * coefficients
         step = np.linalg.lstsq(information, gradient)[0]
-        if step @ gradient / 2 < tolerance:
+        if (gain := float(step @ gradient) / 2) < tolerance:
             return coefficients + step, information
-    raise ValueError("The regression did not converge. A feature may separate the events from the other patients.")
+    raise UndefinedTestError(
+        "The regression did not converge. A column may separate the events from the other patients."
+    )

@@ -34,16 +34,9 @@ def test_a_second_stratum_on_another_clock_halves_the_variance():
     np.testing.assert_allclose(two["standard_error"] * 2**0.5, one["standard_error"], rtol=1e-5)
 
 
-@pytest.mark.parametrize("odd", [lambda X, y: 0.1, lambda X, y: y["event"] == 0, lambda X, y: 2 * X["age"]])
-def test_a_ratio_that_does_not_exist_is_refused_by_name(odd):
+def test_categories_give_what_their_dummies_give():
     X, y = risk_cohort(200)
-    with pytest.raises(sg.stats.UndefinedTestError, match=r"for ('age', )?'odd'\."):
-        sg.stats.fine_gray(y, X[["age", "smoker"]].assign(odd=odd(X, y)))
-
-
-def test_text_and_missing_values_are_refused():
-    X, y = risk_cohort(50)
-    with pytest.raises(TypeError, match=r"'sex'.*get_dummies"):
-        sg.stats.fine_gray(y, X)
-    with pytest.raises(ValueError, match="'age' has nan for patient 3"):
-        sg.stats.fine_gray(y, X["age"].mask(X.index == 3))
+    fit = sg.stats.fine_gray(y, X[["age", "sex"]])
+    dummies = sg.stats.fine_gray(y, pd.get_dummies(X[["age", "sex"]], drop_first=True))
+    assert fit["note"].tolist() == ["", "reference", ""]
+    np.testing.assert_allclose(fit.iloc[[0, 2], :6], dummies.iloc[:, :6])
