@@ -22,8 +22,17 @@ from ._columns import (
     show_some as show_some,
 )
 from ._conversion import Cohort as Cohort, as_trajectories, to_cohort as to_cohort
+from ._covariate_cells import as_table as as_table, split_table as split_table
+from ._covariate_leaks import refuse_leaks as refuse_leaks
+from ._covariates import (
+    Covariate as Covariate,
+    learn_covariates as learn_covariates,
+    read_covariates as read_covariates,
+    require_columns as require_columns,
+)
 from ._draws import Draws as Draws, concatenate as concatenate, to_offsets as to_offsets
 from ._frames import as_pandas as as_pandas
+from ._horizon import default_horizon as default_horizon
 from ._join import join_patients
 from ._labels import Classes as Classes, read_labels as read_labels, read_labels_of as read_labels_of
 from ._landmark import landmark

@@ -1,10 +1,11 @@
-"""Looking through scikit-learn's wrappers, which pass on only scikit-learn's own methods."""
+"""The methods and settings that scikit-learn's wrappers hide."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
+
+from ..._core.wrappers import steps_of
 
 
 def final_step(estimator: Any, X: Any = None) -> tuple[Any, Any]:
@@ -33,18 +34,11 @@ def final_step(estimator: Any, X: Any = None) -> tuple[Any, Any]:
     >>> model.predict_cumulative_incidence(features, [365, 730]).shape
     (312, 2)
     """
-    while True:
-        if isinstance(estimator, FrozenEstimator):
-            estimator = estimator.estimator
-        elif isinstance(estimator, Pipeline):
-            X = estimator[:-1].transform(X) if X is not None and len(estimator) > 1 else X
-            estimator = estimator[-1]
-        elif hasattr(estimator, "best_estimator_"):
-            estimator = estimator.best_estimator_
-        elif hasattr(estimator, "refit") and hasattr(estimator, "estimator"):
-            estimator = estimator.estimator
-        else:
-            return estimator, X
+    *earlier, last = steps_of(estimator)
+    if X is not None:
+        for step in earlier:
+            X = step.transform(X)
+    return last, X
 
 
 def own_setting(estimator: Any, name: str, given: Any, default: Any = None) -> Any:

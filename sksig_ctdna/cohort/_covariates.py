@@ -1,0 +1,217 @@
+"""Reading baseline covariates: numbers, ordered categories and unordered ones."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from .._core.types import Bools, Floats
+from ._columns import owner_in, read_numbers, show, show_some
+from ._covariate_cells import are_measurements, category_key, labels_of, refuse_other_objects
+from ._covariate_codes import codes_among, codes_outside
+
+#: Each category costs a coefficient. A column with more is nearly always an id, a date or free text.
+MAX_CATEGORIES = 50
+#: The share of the numbers in `fit` that lie outside their usual range, half at each end.
+UNUSUAL = 0.1
+# A category that no training patient had is rare. If more than this share of the new patients have one, and more than
+# a few of them, the column has been recoded.
+_RARE, _FEW_PATIENTS = 0.1, 5
+
+
+@dataclass(frozen=True)
+class Covariate:
+    """What was learned about one column of a table of patients."""
+
+    name: Any
+    #: None for numbers. Those of a pandas ``Categorical`` keep their order, and any others are sorted.
+    categories: tuple[str, ...] | None = None
+    #: True for numbers too.
+    ordered: bool = True
+    #: For numbers: the least and the greatest, and whether there are no others, as in a column of 0 and 1.
+    span: tuple[float, float] | None = None
+    is_binary: bool = False
+    #: For numbers: the 5th and 95th percentiles, and the median.
+    usual_range: tuple[float, float] | None = None
+    median: float | None = None
+    #: The share of all patients in each category, and with no value. A model from format 1 has no such summary.
+    shares: tuple[float, ...] | None = None
+    missing_share: float | None = None
+
+    @classmethod
+    def learn(cls, column: pd.Series) -> tuple[Self, Floats]:
+        """Return what a column is, and its numbers or the positions of its categories. NaN is a missing value."""
+        covariate = cls(column.name, *_categories_of(column))
+        values = covariate._cells(column)
+        if covariate.categories is None:
+            values = covariate._without(codes_among(values), values)
+        known = np.sort(values[~np.isnan(values)])
+        summary: dict[str, Any] = {"missing_share": 1 - len(known) / len(values)}
+        if covariate.categories is not None:
+            counts = np.bincount(known.astype(np.int64), minlength=len(covariate.categories))
+            summary["shares"] = tuple((counts / len(values)).tolist())
+        elif len(known):
+            places = np.multiply([0, UNUSUAL / 2, 0.5, 1 - UNUSUAL / 2, 1], len(known) - 1)
+            low, usual_low, median, usual_high, high = np.interp(places, np.arange(len(known)), known).tolist()
+            summary |= {"span": (low, high), "usual_range": (usual_low, usual_high), "median": median}
+            summary["is_binary"] = bool(((known == low) | (known == high)).all())
+        return replace(covariate, **summary), values
+
+    def read(self, column: pd.Series) -> Floats:
+        """Return the values of new patients, as `learn` gives them. What `fit` never met is questioned."""
+        values = self._cells(column)
+        if self.span is not None:
+            values = self._without(codes_outside(values, *self.span), values)
+        if (unseen := self._unseen(column, values)).any():
+            values = np.where(unseen, np.nan, values)
+            self._question_unseen(column, unseen, values)
+        elif self.span is not None:
+            self._question_unit(values[~np.isnan(values)])
+        return values
+
+    def as_state(self) -> dict[str, Any]:
+        """Return what a locked model stores."""
+        return {
+            "name": self.name,
+            "categories": self.categories,
+            "ordered": self.ordered,
+            "span": self.span,
+            "is_binary": self.is_binary,
+            "usual_range": self.usual_range,
+            "median": self.median,
+            "shares": self.shares,
+            "missing_share": self.missing_share,
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        """Undo `as_state`. The summary may be absent."""
+        name, categories, shares = state["name"], state["categories"], state.get("shares")
+        if shares is not None and len(shares) != len(categories or ()):
+            raise ValueError(f"the covariate {name!r} needs one share for each category")
+        return cls(
+            tuple(name) if isinstance(name, list) else name,
+            None if categories is None else tuple(map(str, categories)),
+            bool(state["ordered"]),
+            _range(state["span"]),
+            bool(state["is_binary"]),
+            _range(state["usual_range"]),
+            None if state.get("median") is None else float(state["median"]),
+            None if shares is None else tuple(map(float, shares)),
+            None if state.get("missing_share") is None else float(state["missing_share"]),
+        )
+
+    def _cells(self, column: pd.Series) -> Floats:
+        if self.categories is None:
+            if column.dtype.kind == "f" and column.dtype.itemsize == 4:  # 0.1 must stay 0.1, as printed rules say
+                digits = column.to_numpy(np.float32, na_value=np.nan).astype(str)
+                column = pd.Series(digits.astype(np.float64), index=column.index, name=column.name)
+            return read_numbers(column, owner_in(column.index))
+        codes, labels = labels_of(column)
+        places = {category_key(category): place for place, category in reversed(list(enumerate(self.categories)))}
+        exact = {category: place for place, category in enumerate(self.categories)}
+        found = (exact.get(label, places.get(category_key(label), np.nan)) for label in labels)
+        positions: Floats = np.array([*found, np.nan], np.float64)[codes]
+        return positions
+
+    def _without(self, is_code: Bools, values: Floats) -> Floats:
+        if not is_code.any():
+            return values
+        warnings.warn(
+            f"Column {show(self.name)} has {', '.join(f'{code:g}' for code in np.unique(values[is_code]))} for "
+            f"{is_code.sum():,} of {len(values):,} patients, far from its other values. That is taken as a code for "
+            "a missing value. To silence this warning, leave those cells empty.",
+            stacklevel=3,
+        )
+        return np.where(is_code, np.nan, values)
+
+    def _unseen(self, column: pd.Series, values: Floats) -> Bools:
+        """Return which cells hold a category, or a third value of a binary column, that `fit` never met."""
+        if self.categories:
+            codes, labels = labels_of(column)
+            filled: Bools = np.array([*map(bool, labels), False])[codes]
+            return filled & np.isnan(values)
+        if self.is_binary and self.span is not None and self.span[0] < self.span[1]:
+            return ~np.isnan(values) & ~np.isin(values, self.span)
+        return np.zeros(len(values), bool)
+
+    def _question_unseen(self, column: pd.Series, unseen: Bools, values: Floats) -> None:
+        seen, matched = self.categories or self.span or (), values[~np.isnan(values)]
+        problem = (
+            f"Column {show(self.name)} has {show_some(list(column[unseen].unique()))}, but in fit it had "
+            f"{show_some(seen, 10)}."
+        )
+        replaces_one = len(seen) == 2 and len(np.unique(matched)) < 2
+        is_common = unseen.sum() >= max(_FEW_PATIENTS, _RARE * (len(matched) + unseen.sum()))
+        if replaces_one or is_common or not len(matched):
+            raise ValueError(f"{problem} Recode it as it was then, or leave a new category empty.")
+        warnings.warn(f"{problem} Those cells are taken as missing.", stacklevel=3)
+
+    def _question_unit(self, numbers: Floats) -> None:
+        low, high = self.span or (0, 0)
+        if 2 * np.count_nonzero((numbers < 2 * low - high) | (numbers > 2 * high - low)) > len(numbers):
+            warnings.warn(f"Column {show(self.name)} seems to be in another unit.", stacklevel=3)
+
+
+def learn_covariates(table: pd.DataFrame) -> tuple[list[Covariate], Floats]:
+    """Return what each column is, and the values as covariates × patients."""
+    learned = [Covariate.learn(column) for _, column in table.items()]
+    values = np.array([values for _, values in learned]).reshape(len(learned), len(table))
+    return [covariate for covariate, _ in learned], values
+
+
+def read_covariates(covariates: Sequence[Covariate], table: pd.DataFrame) -> Floats:
+    """Return the values of new patients as covariates × patients. Columns are found by name."""
+    require_columns(table, (covariate.name for covariate in covariates))
+    values = [covariate.read(table[covariate.name]) for covariate in covariates]
+    return np.array(values).reshape(len(values), len(table))
+
+
+def require_columns(table: pd.DataFrame, names: Iterable[Any]) -> None:
+    """Refuse a table that lacks any of the columns seen in `fit`."""
+    if absent := [name for name in names if name not in table.columns]:
+        raise ValueError(f"X lacks the columns {show_some(absent)}, which it had in fit.")
+
+
+def _categories_of(column: pd.Series) -> tuple[tuple[str, ...] | None, bool]:
+    """Return a column's categories, or None if it holds numbers, and whether its values have an order."""
+    if column.dtype.kind in "fiu":
+        return None, True
+    refuse_other_objects(column)
+    is_declared = isinstance(column.dtype, pd.CategoricalDtype)
+    if is_declared and column.cat.ordered:
+        return _one_spelling_each(labels_of(column.cat.categories.to_series())[1]), True
+    if is_declared:
+        categories = _one_spelling_each(labels_of(column.cat.remove_unused_categories().cat.categories.to_series())[1])
+    else:
+        codes, labels = labels_of(column)
+        if are_measurements(labels):
+            return None, True
+        counts = np.bincount(codes[codes >= 0])
+        commonest_first = [label for _, label in sorted(zip(-counts, labels, strict=True))]
+        categories = tuple(sorted(_one_spelling_each(commonest_first), key=str.casefold))
+    if len(categories) > MAX_CATEGORIES or len(categories) > max(column.count() / 2, 10):
+        raise ValueError(
+            f"Column {show(column.name)} has {len(categories):,} different values in {len(column):,} patients, such as "
+            f"{show_some(categories, 3)}. If it is an id, drop it or make it the index. If it is a measurement, make "
+            f"it numbers. Otherwise merge its categories: the limit is {MAX_CATEGORIES}, and half the patients."
+        )
+    return categories, False
+
+
+def _one_spelling_each(labels: Iterable[str]) -> tuple[str, ...]:
+    """Return the first spelling of each category."""
+    spellings: dict[str, str] = {}
+    for label in filter(None, labels):
+        spellings.setdefault(category_key(label), label)
+    return tuple(spellings.values())
+
+
+def _range(ends: Any) -> tuple[float, float] | None:
+    if ends is None:
+        return None
+    low, high = map(float, ends)
+    return low, high
