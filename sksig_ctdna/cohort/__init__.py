@@ -58,6 +58,12 @@ from ._times import (
 )
 from ._training_data import TrainingData as TrainingData
 from ._trajectory import Trajectory
+from ._units import (
+    Range as Range,
+    question_unit as question_unit,
+    stored_range as stored_range,
+    usual_range as usual_range,
+)
 from ._variants import variant_table
 
 __all__ = [

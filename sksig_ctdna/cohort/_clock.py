@@ -4,12 +4,12 @@ import warnings
 
 import numpy as np
 
+from .._core.messages import Message, argument
 from .._core.types import Bools, Floats, Ints
 from ._columns import show_some
 from ._draws import Draws
+from ._units import TIMES
 
-# The closest two units in use, days and weeks, are a factor of 7 apart, and draws stop somewhat before follow-up does.
-UNIT_GAP = 5
 # Draws in months cover at most 1/30 of follow-up in days.
 LEAST_COVERED = 1 / 25
 
@@ -30,17 +30,18 @@ def check_same_clock(draws: Draws, event: Ints, duration: Floats) -> None:
     if not (after_zero := last > 0).any():
         return
     last, end, censored = last[after_zero], duration[drawn[after_zero]], event[drawn[after_zero]] == 0
-    late, far_too_late = last > end, last > UNIT_GAP * end
+    late, far_too_late = last > end, last > TIMES.factor * end
     too_early = draws.time_unit is None and last.max() < LEAST_COVERED * end.max()
     if not (too_early or _most(far_too_late) or (_most(late) and _most(late[censored]))):
         return
     message = (
-        f"The draws of {show_some(draws.markers)} and the durations in y do not seem to share a clock: the median "
+        f"The draws of {show_some(draws.markers)} and the durations do not seem to share a clock: the median "
         f"patient's last draw is at {np.median(last):g}, and the median duration is {np.median(end):g}. Count both "
-        "from one origin, and give their units with to_outcome(unit=...) and to_trajectories(time_unit=...)."
+        "from one origin, and give their units with "
+        + Message("to_outcome(unit=...) and to_trajectories(time_unit=...).", "--duration-unit and --time-unit.")
     )
     if _most(far_too_late) and _most(far_too_late[censored]):
-        raise ValueError(f"{message} If follow-up was cut short on purpose, drop the draws after it.")
+        raise ValueError(message + " If follow-up was cut short on purpose, drop the draws after it.")
     warnings.warn(message, stacklevel=3)
 
 
@@ -49,7 +50,7 @@ def refuse_dates(draws: Draws) -> None:
     if draws.is_calendar:
         raise ValueError(
             f"The times of {show_some(draws.markers)} are dates, while follow-up starts at each patient's own time "
-            "zero. Name the column that holds it in to_trajectories(origin=...)."
+            "zero. Name the column that holds it in " + argument("origin", of="to_trajectories") + "."
         )
 
 

@@ -22,7 +22,7 @@ class Draws:
     markers: tuple[str, ...]
     #: Shaped like `values`. None stands for 1 throughout.
     exposure: Floats | None = None
-    #: Whether the user gave an exposure. Without one, `exposure` counts the draws pooled in a row.
+    #: Whether the user gave an exposure for any marker. Without one, `exposure` counts the draws pooled in a row.
     has_exposure: bool = False
     #: Whether the times are dates, held as days since 1970.
     is_calendar: bool = False
@@ -34,6 +34,10 @@ class Draws:
     time_unit: str | None = None
     #: Whether `landmark` has restarted the clock of these patients' outcome, which the times do not follow.
     outcome_restarted: bool = False
+    #: The markers that have no exposure although others do, such as a concentration beside a count of reads.
+    unexposed: tuple[str, ...] = ()
+    #: Shaped like `values`: the results that were called positive although their value is 0. None stands for none.
+    unquantified: Bools | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "units", self.units or (None,) * len(self.markers))
@@ -74,9 +78,23 @@ class Draws:
         """The exposure of every value, spelled out."""
         return read_only(np.ones_like(self.values), np.float64) if self.exposure is None else self.exposure
 
+    @property
+    def exposed(self) -> tuple[bool, ...]:
+        """For each marker, whether the user gave it an exposure."""
+        return tuple(self.has_exposure and marker not in self.unexposed for marker in self.markers)
+
+    @property
+    def unquantified_or_false(self) -> Bools:
+        """Which results are positive by the laboratory's call alone, spelled out."""
+        return np.zeros(self.values.shape, bool) if self.unquantified is None else self.unquantified
+
+    def is_positive(self, above: float = 0) -> Bools:
+        """Rows × markers: whether the marker was detected. With a limit, its level must also be `above` that."""
+        return np.asarray((self.levels > above) | (self.unquantified_or_false & (above == 0)))
+
     def with_levels(self, levels: Floats) -> Self:
-        """Return the same visits with other levels, and no exposure."""
-        return replace(self, values=levels, exposure=None, has_exposure=False)
+        """Return the same visits with other levels, and no exposure or calls."""
+        return replace(self, values=levels, exposure=None, has_exposure=False, unexposed=(), unquantified=None)
 
     def take(self, patients: Ints, at_most: int | None = None) -> Self:
         """Return the patients at these positions, with all or only their first draws. Position -1 has no draws."""
@@ -92,9 +110,11 @@ class Draws:
         for first in range(0, len(self), size):
             offsets = self.offsets[first : first + size + 1]
             rows = slice(offsets[0], offsets[-1])
-            exposure = None if self.exposure is None else self.exposure[rows]
-            buffers: dict[str, Any] = {"times": self.times[rows], "values": self.values[rows], "exposure": exposure}
-            yield slice(first, first + size), replace(self, offsets=offsets - offsets[0], **buffers)
+            buffers: dict[str, Any] = {name: buffer[rows] for name, buffer in self._cells().items()}
+            yield (
+                slice(first, first + size),
+                replace(self, offsets=offsets - offsets[0], times=self.times[rows], **buffers),
+            )
 
     def keep_rows(self, kept: Bools) -> Self:
         """Return every patient, with only the rows that are marked."""
@@ -104,10 +124,12 @@ class Draws:
         """Return the markers at these positions, on the visits that measured at least one of them."""
         if list(markers) == list(range(len(self.markers))):
             return self
+        exposed = self.exposed
+        buffers: dict[str, Any] = {name: buffer[:, markers] for name, buffer in self._cells().items()}
         chosen = replace(
             self,
-            values=self.values[:, markers],
-            exposure=None if self.exposure is None else self.exposure[:, markers],
+            **buffers,
+            has_exposure=any(exposed[marker] for marker in markers),
             markers=tuple(self.markers[marker] for marker in markers),
             units=tuple(self.units[marker] for marker in markers),
         )
@@ -132,24 +154,25 @@ class Draws:
 
     def with_rows(self, rows: Ints, offsets: Ints) -> Self:
         """Return these rows, divided among patients by these offsets."""
-        return replace(
-            self,
-            offsets=offsets,
-            times=self.times.take(rows),
-            values=self.values.take(rows, axis=0),
-            exposure=None if self.exposure is None else self.exposure.take(rows, axis=0),
-        )
+        buffers: dict[str, Any] = {name: buffer.take(rows, axis=0) for name, buffer in self._cells().items()}
+        return replace(self, offsets=offsets, times=self.times.take(rows), **buffers)
+
+    def _cells(self) -> dict[str, Array]:
+        """Return the buffers of rows × markers that these draws have, by the name of their field."""
+        buffers = {"values": self.values, "exposure": self.exposure, "unquantified": self.unquantified}
+        return {name: buffer for name, buffer in buffers.items() if buffer is not None}
 
 
 def concatenate(parts: Sequence[Draws]) -> Draws:
     """Put the patients of several cohorts one after another."""
     filled = [part for part in parts if len(part.times)] or [parts[0]]
-    if len({(part.markers, part.has_exposure, part.is_calendar) for part in filled}) > 1:
+    if len({(part.markers, part.exposed, part.is_calendar) for part in filled}) > 1:
         raise ValueError("Trajectories can be combined only if their markers, exposure and kind of time agree.")
     units = [set(declared) - {None} for declared in zip(*(part.units for part in filled), strict=True)]
     if mixed := [sorted(declared) for declared in units if len(declared) > 1]:
         raise ValueError(f"Trajectories in different units cannot be combined: {mixed[0]}.")
     weighted = any(part.exposure is not None for part in filled)
+    called = any(part.unquantified is not None for part in filled)
     return replace(
         filled[0],
         units=tuple(next(iter(declared), None) for declared in units),
@@ -159,6 +182,7 @@ def concatenate(parts: Sequence[Draws]) -> Draws:
         times=np.concatenate([part.times for part in filled]),
         values=np.concatenate([part.values for part in filled]),
         exposure=np.concatenate([part.exposure_or_ones for part in filled]) if weighted else None,
+        unquantified=np.concatenate([part.unquantified_or_false for part in filled]) if called else None,
     )
 
 

@@ -46,6 +46,8 @@ class Trajectory:
         content = {"times": draws.times.tolist(), "values": dict(zip(draws.markers, values, strict=True))}
         optional = {
             "exposure" if draws.has_exposure else "pooled": draws.exposure is not None and draws.exposure.T.tolist(),
+            "unexposed": draws.has_exposure and draws.unexposed,
+            "unquantified": draws.unquantified_or_false.any() and draws.unquantified_or_false.T.tolist(),
             "units": any(draws.units) and draws.units,
             "time_unit": draws.time_unit,
             "since_1970": draws.is_calendar,
@@ -67,7 +69,12 @@ class Trajectory:
 
     def _content(self) -> tuple[Any, ...]:
         draws = self.draws
-        buffers = draws.times, np.nan_to_num(draws.values, nan=np.inf), draws.exposure_or_ones
+        buffers = (
+            draws.times,
+            np.nan_to_num(draws.values, nan=np.inf),
+            draws.exposure_or_ones,
+            draws.unquantified_or_false,
+        )
         return len(draws.times), *(tuple(buffer.flat) for buffer in buffers), draws.markers
 
 
@@ -98,6 +105,10 @@ def _checked(content: dict[str, Any]) -> Draws:
         None if weights is None else exposure,
         has_exposure="exposure" in content,
         is_calendar=bool(content.get("since_1970")),
+        unexposed=tuple(content.get("unexposed", ())),
+        unquantified=np.array(called, bool).T.reshape(values.shape)
+        if (called := content.get("unquantified"))
+        else None,
         units=units,
         time_unit="days" if content.get("time_unit") else None,
     ).without_empty_rows()

@@ -6,6 +6,7 @@ import pytest
 from cohorts import draw_table, trajectories
 
 import sksig_ctdna as sg
+from sksig_ctdna.cohort import question_unit, usual_range
 
 pytestmark = pytest.mark.usefixtures("no_warnings")
 
@@ -40,7 +41,7 @@ def test_a_narrow_range_shows_a_smaller_factor():
 
 def test_months_against_days():
     in_months = NEW.assign(day=NEW["day"] / 30.4375)
-    with pytest.warns(UserWarning, match="times seem to be in another unit"):
+    with pytest.warns(UserWarning, match="time between draws seems to be in another unit"):
         fitted(time_unit="days").transform(trajectories(in_months))
     model = fitted(time_unit="days")
     np.testing.assert_allclose(
@@ -61,3 +62,21 @@ def test_what_is_remembered_of_pbcseq():
     seen = sg.SignatureTransformer().fit(sg.datasets.load_pbcseq()[0]["labs"]).training_data_
     assert (seen.units, seen.time_unit, seen.n_patients) == (("mg/dL", "g/dL"), "days", 312)
     assert seen.level_ranges[0][1] == sg.datasets.load_pbcseq(as_tables=True)[0]["bili"].median()
+
+
+AGES, WEIGHTS = np.arange(35.0, 76), np.linspace(50, 105, 40)
+
+
+@pytest.mark.parametrize(
+    ("fitted", "new"),
+    [(AGES, AGES * 12), (AGES, [720]), (WEIGHTS, WEIGHTS[::4] * 2.2), (AGES, AGES / 100), (AGES - 55, AGES * 10)],
+    ids=["months", "one patient in months", "pounds", "fractions", "centred"],
+)
+def test_a_covariate_in_another_unit(fitted, new):
+    with pytest.warns(UserWarning, match="'age' seems to be in another unit"):
+        question_unit("age", usual_range(fitted), np.array(new, float))
+
+
+@pytest.mark.parametrize("new", [range(70, 83), range(76, 95), [76], [101], [18], [0, np.nan]], ids=str)
+def test_older_and_younger_patients_raise_no_warning(new):
+    question_unit("age", usual_range(AGES), np.array(new, float))

@@ -6,9 +6,12 @@ from typing import Any
 def series_state(old: dict[str, Any]) -> dict[str, Any]:
     """Return the state of the series seen in `fit`."""
     markers = zip(old["markers"], old["units"], old["level_ranges"], strict=True)
-    kept = ("time_unit", "has_exposure", "n_patients", "array_width", "spacing_range")
+    kept = ("time_unit", "n_patients", "array_width", "spacing_range")
     return {
-        "markers": [{"name": name, "unit": unit, "level_range": levels} for name, unit, levels in markers],
+        "markers": [
+            {"name": name, "unit": unit, "has_exposure": old["has_exposure"], "level_range": levels}
+            for name, unit, levels in markers
+        ],
         **{name: old[name] for name in kept},
     }
 
