@@ -12,13 +12,22 @@ from .._core.parameters import check_choice, check_flags, check_integer, check_n
 from .._core.types import Array, Floats, Seed
 from ..cohort import Classes, Cohort, SeriesClassifier, read_labels_of
 from ..stats import CORRECTIONS, adjust
+from ._calibration import Spending, read_n_looks
 from ._fitting import Settings, fit_model
 from ._model import margin
 from ._results import by_coefficient, call_table, monitoring_table
 from ._rise import RiseTest
-from .nulls import MAX_DISPERSION, NULLS, ConditionalNull, Null, NullSettings, require_counts
-
-MAX_SIMULATIONS = 1_000_000
+from ._state import model_from_state, model_state
+from .nulls import (
+    MAX_DISPERSION,
+    MAX_SIMULATIONS,
+    NULLS,
+    ConditionalNull,
+    Null,
+    NullSettings,
+    Simulation,
+    require_counts,
+)
 
 
 class SkellamNullDetector(SeriesClassifier):
@@ -33,6 +42,9 @@ class SkellamNullDetector(SeriesClassifier):
     alpha : float
         The false-alarm rate: with benign patients in `fit`, among patients like them; otherwise, and with
         ``basepoint=False``, among patients whose level is steady or falling.
+    n_looks : "auto" or int
+        The planned number of draws after time zero. `monitor` has one threshold for all of them, and a stricter one
+        for any more. ``"auto"`` takes the most that any patient in `fit` had.
     coefficients : sequence of str
         ``"levy"``, or words in the letters 1 (time) and 2 (the marker). With several markers these are tested on
         each in turn, unless a word has a higher letter: then 2, 3, ... are the first, second, ... marker.
@@ -71,6 +83,14 @@ class SkellamNullDetector(SeriesClassifier):
         The share of `alpha` that goes to the level, in ``"test"`` and in ``"monitor"``.
     n_references_ : int
         The fewest reference series that any test of a rise has. P-values below 1 / (this + 1) are extrapolated.
+    labelled_ : bool
+        Whether the reference series were known to be benign.
+    n_looks_ : int or None
+        The planned number of looks, of the marker that has most. None with ``"auto"`` and no reference series.
+    planned_share_ : float or None
+        The share of `alpha` that goes to the planned looks.
+    reads_baseline_ : bool
+        Whether `monitor` compares later draws with those up to time zero. It does if `fit` was given such draws.
     markers_ : tuple of str
 
     References
@@ -93,6 +113,7 @@ class SkellamNullDetector(SeriesClassifier):
         self,
         *,
         alpha: float = 0.05,
+        n_looks: str | int = "auto",
         coefficients: Sequence[str] = ("2", "12", "21", "levy"),
         windows: Sequence[int] = (2, 4),
         null: str = "auto",
@@ -104,6 +125,7 @@ class SkellamNullDetector(SeriesClassifier):
         random_state: Seed = 0,
     ) -> None:
         self.alpha = alpha
+        self.n_looks = n_looks
         self.coefficients = coefficients
         self.windows = windows
         self.null = null
@@ -144,6 +166,21 @@ class SkellamNullDetector(SeriesClassifier):
         self.model_ = fit_model(settings, self._checked(cohort).draws, benign)
         return self
 
+    def get_state(self) -> dict[str, Any]:
+        """Return what `save` stores: the labels, the null distributions, and the scores of the reference series."""
+        labels = self._classes.labels
+        kind = "str" if labels.dtype.kind == "U" else labels.dtype.name
+        classes = {"labels": labels, "type": kind, "malignant": self._classes.malignant}
+        return super().get_state() | {"classes": classes} | model_state(self.model_, self.markers_)
+
+    def set_state(self, state: dict[str, Any]) -> Self:
+        """Take what `get_state` gave, in place of a fit."""
+        super().set_state(state)
+        labels = np.array(state["classes"]["labels"], str(state["classes"]["type"])).reshape(2)
+        self._classes = Classes(labels, check_integer("malignant", state["classes"]["malignant"], 0, 1))
+        self.model_ = model_from_state(state, self.markers_)
+        return self
+
     @property
     def classes_(self) -> Array:
         return self._classes.labels
@@ -173,7 +210,23 @@ class SkellamNullDetector(SeriesClassifier):
 
     @property
     def n_references_(self) -> int:
-        return min(len(part.calibration.final_scores) for part in self.model_.tests if isinstance(part.test, RiseTest))
+        return min(len(part.calibration.final.scores) for part in self.model_.tests if isinstance(part.test, RiseTest))
+
+    @property
+    def labelled_(self) -> bool:
+        return self.model_.labelled
+
+    @property
+    def n_looks_(self) -> int | None:
+        return max((plan.n_looks for plan in self._plans() if plan.n_looks), default=None)
+
+    @property
+    def planned_share_(self) -> float | None:
+        return max((round(1 / (1 + plan.pace), 12) for plan in self._plans() if plan.n_looks), default=None)
+
+    @property
+    def reads_baseline_(self) -> bool:
+        return any(part.calibration.looks.reads_baseline for part in self.model_.tests)
 
     def pvalues(self, X: Any) -> pd.DataFrame:
         """Return each coefficient's own p-value under the null distribution, before correction and calibration."""
@@ -196,7 +249,7 @@ class SkellamNullDetector(SeriesClassifier):
             "not flagged" or, if no values at these visits could have reached alpha, "untestable"; and its ``reason``.
             ``detectable_level`` is a last level that would be flagged about four times in five, and
             ``detectable_rise`` is its ratio to the mean of the earlier draws. They are NaN under the permutation and
-            Skellam nulls.
+            Skellam nulls. ``beyond_plan`` is as in `monitor`.
         """
         cohort = self._cohort(X)
         return call_table(self.model_, cohort, check_probability("alpha", self.alpha))
@@ -204,8 +257,9 @@ class SkellamNullDetector(SeriesClassifier):
     def monitor(self, X: Any) -> pd.DataFrame:
         """Test each patient after every draw, with `alpha` holding over their whole follow-up.
 
-        The score at each look is ranked among the highest that each reference series ever reached. Shares of alpha
-        for looks past their follow-up are fixed in advance, so later draws never change an alarm.
+        Each draw after time zero is a look. Its score is ranked among the highest that each reference series reached.
+        The planned looks share one threshold, and any more have stricter ones. All are fixed in `fit`, so later draws
+        never change an alarm.
 
         Parameters
         ----------
@@ -215,7 +269,9 @@ class SkellamNullDetector(SeriesClassifier):
         -------
         DataFrame
             ``n_draws``; ``alarm_time`` and ``alarm_draw`` (counted from 1) of the first alarm, missing for none;
-            ``testable``, which says whether any look could have raised one; and the alarm's ``reason``.
+            ``testable``, which says whether any look could have raised one; the alarm's ``reason``; ``p_adjusted``,
+            the least `alpha` at which there would have been an alarm by now; and ``beyond_plan``, which marks the
+            patients who have had more looks than were planned.
         """
         cohort = self._cohort(X)
         return monitoring_table(self.model_, cohort, check_probability("alpha", self.alpha))
@@ -263,8 +319,13 @@ class SkellamNullDetector(SeriesClassifier):
                     "basepoint=True sets the level against benign patients, so it needs y, and a null other than "
                     "'skellam'. Use basepoint='auto' to test the rise alone."
                 )
-        null = NullSettings(self.null, dispersion, self.n_simulations, int(make_rng(self.random_state).integers(2**32)))
-        return Settings(self.coefficients, null, windows, self.correction, can_test_level and bool(self.basepoint))
+        simulation = Simulation(self.n_simulations, int(make_rng(self.random_state).integers(2**32)))
+        null = NullSettings(self.null, dispersion, simulation)
+        tests_level = can_test_level and bool(self.basepoint)
+        return Settings(self.coefficients, null, windows, self.correction, tests_level, read_n_looks(self.n_looks))
+
+    def _plans(self) -> list[Spending]:
+        return [part.calibration.spending for part in self.model_.tests]
 
     def _nulls(self) -> dict[tuple[int, ...], Null]:
         return {part.markers: part.test.null for part in self.model_.tests if isinstance(part.test, RiseTest)}

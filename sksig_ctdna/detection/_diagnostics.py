@@ -54,6 +54,6 @@ def _has_seen(detector: SkellamNullDetector, X: Any) -> bool:
     for part in (part for part in detector.model_.tests if isinstance(part.test, RiseTest)):
         scores = part.test.score(draws.select(part.markers))
         scores = np.unique(scores[scores > 0])
-        if np.isin(scores, part.calibration.final_scores).sum() > _SHARE_MATCHING * len(scores):
+        if np.isin(scores, part.calibration.final.scores).sum() > _SHARE_MATCHING * len(scores):
             return True
     return False

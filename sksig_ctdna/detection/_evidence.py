@@ -60,9 +60,19 @@ class EvidenceTransformer(TransformerMixin, SeriesEstimator):
                 "feature, use SignatureTransformer(basepoint=True)."
             )
         self._learn_input(X)
-        self.detector_ = (
-            (SkellamNullDetector() if self.detector is None else clone(self.detector)).set_params(pos_label=None).fit(X)
-        )
+        self.detector_ = self._new_detector().fit(X)
+        return self
+
+    def get_state(self) -> dict[str, Any]:
+        """Return what `save` stores: the state of its detector."""
+        return super().get_state() | {"detector": self.detector_.get_state()}
+
+    def set_state(self, state: dict[str, Any]) -> Self:
+        """Take what `get_state` gave, in place of a fit."""
+        super().set_state(state)
+        self.detector_ = self._new_detector().set_state(state["detector"])
+        if self.detector_.markers_ != self.markers_:
+            raise ValueError("the transformer and its detector must have the same markers")
         return self
 
     def transform(self, X: Any) -> Any:
@@ -78,3 +88,8 @@ class EvidenceTransformer(TransformerMixin, SeriesEstimator):
         check_is_fitted(self)
         subject = f"evidence of {self.markers_[0] if len(self.markers_) == 1 else 'a'} rise"
         return np.array([*(f"{subject} ({name})" for name in self.detector_.coefficients_), subject], dtype=object)
+
+    def _new_detector(self) -> SkellamNullDetector:
+        detector: SkellamNullDetector = SkellamNullDetector() if self.detector is None else clone(self.detector)
+        detector.set_params(pos_label=None)
+        return detector

@@ -34,12 +34,13 @@ class Settings(NamedTuple):
     windows: tuple[int, ...]
     correction: str
     tests_level: bool
+    n_looks: int | None
 
 
 def fit_model(settings: Settings, draws: Draws, benign: Bools | None) -> DetectionModel:
     """Learn from a cohort, of which the benign patients may be known."""
     names, by_markers = parse_coefficients(settings.coefficients, draws.markers)
-    rng = np.random.default_rng(settings.null.seed)
+    rng = np.random.default_rng(settings.null.simulation.seed)
     simulated = settings.null.name == "permutation" or not all(
         group.linear for words in by_markers.values() for _, group in grouped(list(words.values()))
     )
@@ -53,7 +54,7 @@ def fit_model(settings: Settings, draws: Draws, benign: Bools | None) -> Detecti
         _rise(settings, markers, words, draws, candidates, benign is not None) for markers, words in by_markers.items()
     ]
     markers = sorted({marker for used in by_markers for marker in used}) if settings.tests_level else []
-    levels = [test for marker in markers if (test := _level(marker, draws, candidates))]
+    levels = [test for marker in markers if (test := _level(settings, marker, draws, candidates))]
     tests += levels
     even = np.full((2, len(tests)), 1 / len(tests))
     model = DetectionModel(tuple(names), tuple(tests), settings.correction, benign is not None, even)
@@ -75,20 +76,22 @@ def _rise(
     groups = [group for _, group in grouped(list(words.values()))]
     null = learn_null(settings.null, groups, everyone.select(markers), references)
     published = settings.null.name == "skellam"
-    if published or (settings.null.dispersion is not None and not benign):  # the user vouches for the model
+    if published or (settings.null.dispersion is not None and not benign):  # the user has stated the noise
         references = references.take(np.arange(0))
     windows = () if published or len(markers) > 1 else settings.windows
     longest = int(own.lengths.max()) if len(references) else None
     test = RiseTest(tuple(words.values()), null, windows, settings.correction, longest)
-    return CalibratedTest(markers, test, Calibration.of(test.score, references), tuple(words))
+    calibration = Calibration.of(test.score, references, everyone.select(markers), settings.n_looks)
+    return CalibratedTest(markers, test, calibration, tuple(words))
 
 
-def _level(marker: int, everyone: Draws, benign: Draws) -> CalibratedTest | None:
+def _level(settings: Settings, marker: int, everyone: Draws, benign: Draws) -> CalibratedTest | None:
     benign = benign.select([marker])
     if len(benign := benign.take(np.flatnonzero(benign.lengths))) < 2:  # one patient shows nothing of how levels differ
         return None
     test = LevelTest.of(benign, everyone.has_exposure and are_counts(everyone.select([marker])))
-    return CalibratedTest((marker,), test, Calibration.of(test.score, benign, lookback=2))
+    calibration = Calibration.of(test.score, benign, everyone.select([marker]), settings.n_looks, lookback=2)
+    return CalibratedTest((marker,), test, calibration)
 
 
 def _best_shares(model: DetectionModel, malignant: Draws, monitored: bool) -> Floats:
@@ -103,6 +106,6 @@ def _best_shares(model: DetectionModel, malignant: Draws, monitored: bool) -> Fl
     uneven = max(np.where(np.eye(n_tests), _MAIN_SHARE, (1 - _MAIN_SHARE) / (n_tests - 1)), key=partial_area)
     # Among many markers, one's references are quiet by chance. Favouring it would raise the false alarms, so it must
     # win by the order of the largest of that many sampling errors.
-    luck = np.sqrt(np.log(n_tests / 2) / max(len(model.tests[-1].calibration.final_scores), 1))
+    luck = np.sqrt(np.log(n_tests / 2) / max(len(model.tests[-1].calibration.final.scores), 1))
     best: Floats = uneven if partial_area(uneven) > partial_area(model.shares[0]) + luck else model.shares[0]
     return best

@@ -10,6 +10,9 @@ from .._core.types import Floats, Ints
 from ..cohort import Draws
 from .nulls import learn_floor, log_levels, upper_variance
 
+# One molecule in a shallow draw is a high rate but weak evidence, so a rate enters at its lower 95% limit.
+_COUNT_QUANTILE = 0.05
+
 
 @dataclass(frozen=True)
 class LogNormal:
@@ -38,23 +41,24 @@ class LevelTest:
     A first draw often precedes the response to treatment, so it is set against first draws, and others against others.
     """
 
-    #: Whether the values are counts out of an exposure.
-    are_rates: bool
+    #: A count out of an exposure enters at this lower confidence limit of its Poisson mean. None for other values.
+    count_quantile: float | None
     first_draws: LogNormal
     later_draws: LogNormal
 
     @classmethod
     def of(cls, benign: Draws, are_rates: bool) -> Self:
         """Learn the benign levels."""
-        levels, later = _assured_levels(benign, np.arange(len(benign.times)), are_rates), benign.ranks > 0
+        quantile = _COUNT_QUANTILE if are_rates else None
+        levels, later = _lower_levels(benign, np.arange(len(benign.times)), quantile), benign.ranks > 0
         first, n_followed = LogNormal.of(levels[~later], len(benign)), int(np.sum(benign.lengths > 1))
-        return cls(are_rates, first, LogNormal.of(levels[later], n_followed) if n_followed > 1 else first)
+        return cls(quantile, first, LogNormal.of(levels[later], n_followed) if n_followed > 1 else first)
 
     def score(self, draws: Draws) -> Floats:
         """Return minus the log of the normal p-value, or NaN if the marker was never measured."""
         scores = np.full(len(draws), np.nan)
         for benign, patients in ((self.first_draws, draws.lengths == 1), (self.later_draws, draws.lengths > 1)):
-            scores[patients] = benign.score(_assured_levels(draws, draws.offsets[1:][patients] - 1, self.are_rates))
+            scores[patients] = benign.score(_lower_levels(draws, draws.offsets[1:][patients] - 1, self.count_quantile))
         return scores
 
     def limit(self, score: float) -> float:
@@ -71,11 +75,11 @@ class LevelTest:
         return np.where(draws.lengths > 0, np.inf, np.nan)
 
 
-def _assured_levels(draws: Draws, rows: Ints, are_rates: bool) -> Floats:
-    """Return the levels or, for rates, their lower 95% Poisson limit: one molecule in a shallow draw proves little."""
+def _lower_levels(draws: Draws, rows: Ints, quantile: float | None) -> Floats:
+    """Return the levels or, given a quantile, their lower Poisson confidence limit."""
     values = draws.values[rows, 0]
-    if are_rates:
+    if quantile is not None:
         counts, places = np.unique(np.ceil(values), return_inverse=True)
-        values = np.where(counts > 0, gammaincinv(np.maximum(counts, 1), 0.05), 0)[places]
+        values = np.where(counts > 0, gammaincinv(np.maximum(counts, 1), quantile), 0)[places]
     levels: Floats = values if draws.exposure is None else values / draws.exposure[rows, 0]
     return levels

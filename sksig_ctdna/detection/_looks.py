@@ -1,10 +1,12 @@
-"""Runs of consecutive draws: a patient's latest ones, and their series as it stood after each draw."""
+"""Looks: the draws at which a monitored patient is tested, and their series as it stood at each."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from .._core.types import Floats, Ints
+from .._core.types import Bools, Floats, Ints
 from ..cohort import Draws, to_offsets
 
 #: Gives one number for each series: minus the log of a p-value under some model, or NaN if the draws are too few.
@@ -12,6 +14,50 @@ Score = Callable[[Draws], Floats]
 
 #: Series per batch: bounds the memory, keeps work in cache, and lets Ctrl-C through.
 BATCH = 4096
+#: A look tests at most this many draws, four years of quarterly ones, so that monitoring is linear in the draws.
+MAX_LOOKBACK = 16
+
+
+@dataclass(frozen=True)
+class Looks:
+    """Which draws are looks, and which earlier draws a look reads."""
+
+    #: A draw at or before this time is baseline, and no look.
+    start: float
+    #: Whether a look reads the baseline draws. It does if those of the reference series did.
+    reads_baseline: bool
+    #: The most draws that a look reads.
+    lookback: int
+
+    @classmethod
+    def of(cls, cohort: Draws, lookback: int = 1) -> Self:
+        """Start at time zero, unless the cohort has no draw after it, as when time counts down to a diagnosis."""
+        after_zero = cohort.times > 0
+        return cls(0.0 if after_zero.any() else -np.inf, not after_zero.all(), lookback)
+
+    def rows(self, draws: Draws) -> Bools:
+        """Return whether each row is a look. Dates have no time zero, so all of them are."""
+        return (draws.times > self.start) | draws.is_calendar
+
+    def count(self, draws: Draws) -> Floats:
+        """Return each patient's number of looks."""
+        return draws.sum_by_patient(self.rows(draws))
+
+    def scores(self, score: Score, draws: Draws) -> Floats:
+        """Return, for each row, the score of the series up to and including it, or NaN if it is no look."""
+        is_look = self.rows(draws)
+        n_read = draws.ranks + 1 if self.reads_baseline else count_earlier(draws, is_look) + 1
+        rows, scores = np.flatnonzero(is_look), np.full(len(is_look), np.nan)
+        for first in range(0, len(rows), BATCH):
+            last = rows[first : first + BATCH]
+            scores[last] = score(runs(draws, last + 1 - np.minimum(n_read[last], self.lookback), last + 1))
+        return scores
+
+
+def count_earlier(draws: Draws, marked: Bools) -> Ints:
+    """Return, for each row, how many of the patient's earlier rows are marked."""
+    so_far = to_offsets(marked)
+    return so_far[:-1] - np.repeat(so_far[draws.offsets[:-1]], draws.lengths)
 
 
 def runs(draws: Draws, starts: Ints, stops: Ints) -> Draws:
@@ -23,13 +69,3 @@ def runs(draws: Draws, starts: Ints, stops: Ints) -> Draws:
 def latest(draws: Draws, n_draws: int) -> Draws:
     """Return each patient's last draws, or all if they have no more."""
     return runs(draws, np.maximum(draws.offsets[1:] - n_draws, draws.offsets[:-1]), draws.offsets[1:])
-
-
-def score_each_look(score: Score, draws: Draws, lookback: int) -> Floats:
-    """Return, for each row, the score of the patient's last `lookback` draws up to and including it."""
-    stops = np.arange(1, len(draws.times) + 1)
-    starts, scores = stops - np.minimum(draws.ranks + 1, lookback), np.empty(len(stops))
-    for first in range(0, len(stops), BATCH):
-        looks = slice(first, first + BATCH)
-        scores[looks] = score(runs(draws, starts[looks], stops[looks]))
-    return scores

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._core.types import Floats
+from .._core.types import Bools, Floats
 from ..cohort import Draws
 from ._calibration import Calibration
 from ._level import LevelTest
@@ -30,10 +30,10 @@ class CalibratedTest:
         score, own = self.test.best_score if best_case else self.test.score, draws.select(self.markers)
         if not monitored:
             if best_case or isinstance(self.test, LevelTest):
-                return self.calibration.log_p(score(own))
+                return self.calibration.final.log_p(score(own))
             # Calibration may undo a cautious correction, but a call needs some test to be significant by itself.
             scores, least = self.test.evidence(own)
-            return np.maximum(self.calibration.log_p(scores), least)
+            return np.maximum(self.calibration.final.log_p(scores), least)
         log_p = np.full(len(draws.times), np.nan)
         measured = slice(None) if own is draws else ~np.isnan(draws.values[:, self.markers]).all(axis=1)
         log_p[measured] = self.calibration.monitored_log_p(score, own)
@@ -52,10 +52,18 @@ class DetectionModel:
     labelled: bool
     #: Each test's share of alpha: a row for one test of the whole series, and a row for monitoring.
     shares: Floats
+    #: A rise is called a rebound if the level had first fallen to this share, the usual mark of a molecular response.
+    rebound_fall: float = 0.5
+    #: A level is called detectable if it would be flagged this often.
+    detectable_power: float = 0.8
 
     def log_p(self, draws: Draws, monitored: bool = False, best_case: bool = False) -> Floats:
         """Return patients (or rows) × tests. With `best_case`, the least that any values at these visits could give."""
         return np.column_stack([test.log_p(draws, monitored, best_case) for test in self.tests])
+
+    def beyond_plan(self, draws: Draws) -> Bools:
+        """Return whether each patient has had more looks at some marker than were planned."""
+        return np.any([test.calibration.beyond_plan(draws.select(test.markers)) for test in self.tests], axis=0)
 
     def combine(self, log_p: Floats, monitored: bool = False) -> Floats:
         """Return the log of the adjusted p-value, by the weighted form of Benjamini-Hochberg or else of Bonferroni."""

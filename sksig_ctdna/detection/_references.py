@@ -48,7 +48,8 @@ def _trends(draws: Draws) -> Floats:
 def _reversed(draws: Draws) -> Draws:
     rows = np.repeat(draws.offsets[1:] - 1, draws.lengths) - draws.ranks
     backwards = draws.with_rows(rows, draws.offsets)
-    return replace(backwards, times=-backwards.times)
+    ends = draws.times[draws.offsets[:-1]] + draws.times[draws.offsets[1:] - 1]
+    return replace(backwards, times=np.repeat(ends, draws.lengths) - backwards.times)
 
 
 def _without_responses(draws: Draws) -> Draws:

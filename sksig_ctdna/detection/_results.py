@@ -14,8 +14,6 @@ from ._model import CalibratedTest, DetectionModel, margin
 from ._rise import RiseTest
 
 _CALLS = np.array(["untestable", "not flagged", "malignant"], dtype=object)
-# A rise is called a rebound if the level had first fallen by half, the usual mark of a molecular response.
-_RESPONSE = 0.5
 
 
 def by_coefficient(model: DetectionModel, draws: Draws, measure: Callable[[RiseTest, Draws], Floats]) -> Floats:
@@ -41,13 +39,14 @@ def call_table(model: DetectionModel, cohort: Cohort, alpha: float) -> pd.DataFr
     reasons = np.where(testable, "", "too few draws").astype(object)
     reasons[flagged] = _reasons(model, draws.take(np.flatnonzero(flagged)), log_p[flagged], monitored=False)
     columns |= {"p_adjusted": np.exp(adjusted), "call": _CALLS[testable + flagged.astype(int)], "reason": reasons}
-    return pd.DataFrame(columns | _detectable(model, draws, alpha), index=cohort.index)
+    columns |= _detectable(model, draws, alpha) | {"beyond_plan": model.beyond_plan(draws)}
+    return pd.DataFrame(columns, index=cohort.index)
 
 
 def _detectable(model: DetectionModel, draws: Draws, alpha: float) -> dict[str, Floats]:
     """Return, for each marker, the least last level that either of its tests would be likely to flag."""
     needed = [
-        (part, part.calibration.score_needed(alpha * share))
+        (part, part.calibration.final.score_needed(alpha * share))
         for part, share in zip(model.tests, model.shares[0], strict=True)
     ]
     limits = {part.markers: part.test.limit(score) for part, score in needed if isinstance(part.test, LevelTest)}
@@ -55,7 +54,7 @@ def _detectable(model: DetectionModel, draws: Draws, alpha: float) -> dict[str, 
     for part, score in needed:
         if isinstance(part.test, RiseTest) and len(part.markers) == 1:
             usual, detectable = part.test.detectable_levels(
-                draws.select(part.markers), score, limits.get(part.markers, np.inf)
+                draws.select(part.markers), score, limits.get(part.markers, np.inf), model.detectable_power
             )
             marker = "" if len(draws.markers) == 1 else f"({draws.markers[part.markers[0]]})"
             with np.errstate(divide="ignore", invalid="ignore"):
@@ -79,17 +78,25 @@ def alarm_table(cohort: Cohort, raised: Bools, possible: Bools) -> pd.DataFrame:
     return pd.DataFrame(columns, index=cohort.index)
 
 
+def least_p(draws: Draws, log_p: Floats) -> Floats:
+    """Return each patient's smallest p-value, given the log of each row's. It is 1 if they have none."""
+    least, drawn = np.zeros(len(draws)), draws.lengths > 0
+    least[drawn] = np.minimum.reduceat(np.fmin(log_p, 0), draws.offsets[:-1][drawn])
+    return np.exp(least)
+
+
 def monitoring_table(model: DetectionModel, cohort: Cohort, alpha: float) -> pd.DataFrame:
     """Return each patient's first alarm, with its reason."""
     draws = cohort.draws
     log_p, least = (model.log_p(draws, monitored=True, best_case=best_case) for best_case in (False, True))
-    table = alarm_table(cohort, *(margin(model.combine(part, monitored=True), alpha) > 0 for part in (log_p, least)))
+    adjusted = model.combine(log_p, monitored=True)
+    table = alarm_table(cohort, margin(adjusted, alpha) > 0, margin(model.combine(least, monitored=True), alpha) > 0)
     alarmed = table["alarm_draw"].notna().to_numpy()
     starts = draws.offsets[:-1][alarmed]
     stops = starts + table["alarm_draw"][alarmed].to_numpy(np.int64)
     reasons = np.where(table["testable"], "", "too few draws").astype(object)
     reasons[alarmed] = _reasons(model, runs(draws, starts, stops), log_p[stops - 1], monitored=True)
-    return table.assign(reason=reasons)
+    return table.assign(reason=reasons, p_adjusted=least_p(draws, adjusted), beyond_plan=model.beyond_plan(draws))
 
 
 def _reasons(model: DetectionModel, draws: Draws, log_p: Floats, monitored: bool) -> Array:
@@ -98,14 +105,14 @@ def _reasons(model: DetectionModel, draws: Draws, log_p: Floats, monitored: bool
     reasons = np.empty(len(draws), object)
     for place, part in enumerate(model.tests):
         if len(patients := np.flatnonzero(strongest == place)):
-            reasons[patients] = _describe(part, draws.take(patients).select(part.markers))
+            reasons[patients] = _describe(part, draws.take(patients).select(part.markers), model.rebound_fall)
     return reasons
 
 
-def _describe(part: CalibratedTest, draws: Draws) -> Array | str:
+def _describe(part: CalibratedTest, draws: Draws, rebound_fall: float) -> Array | str:
     markers = " and ".join(draws.markers)
     if not isinstance(part.test, RiseTest):
         return f"high level of {markers}"
     levels, starts = draws.levels[:, 0], draws.offsets[:-1]
-    rebounds = np.fmin.reduceat(levels, starts) < _RESPONSE * levels[starts]
+    rebounds = np.fmin.reduceat(levels, starts) < rebound_fall * levels[starts]
     return np.array([f"rise in {markers}", f"rebound in {markers}"], object).take(rebounds.astype(int))

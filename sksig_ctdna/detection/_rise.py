@@ -18,7 +18,6 @@ Measure = Callable[[Coefficients, Draws], Floats | float]
 
 #: The last level minus the mean level: the strongest single test for a late rise.
 _RECENT = Coefficients(("12",))
-_POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,8 @@ class RiseTest:
     #: Word 12 is also tested on each of these numbers of latest draws, so that a rebound from a nadir counts.
     windows: tuple[int, ...]
     correction: str
-    #: The most draws of any reference patient, or None if the score is not calibrated. Drift grows with time, so the
-    #: references cannot vouch for a longer series, and the score takes only that many of the latest draws.
+    #: The most draws of any reference patient, or None if the score is not calibrated. Drift grows with time, so a
+    #: longer series is not comparable with theirs, and the score takes only that many of the latest draws.
     longest_reference: int | None
 
     def values(self, draws: Draws) -> Floats:
@@ -61,23 +60,23 @@ class RiseTest:
         """Return the highest score that any values at these visits could give."""
         return self._combine(self.null.least_log_p, draws)[0]
 
-    def detectable_levels(self, draws: Draws, score: float, limit: float) -> tuple[Floats, Floats]:
-        """Return the mean level before the last draw, and a last level that would be flagged four times in five.
+    def detectable_levels(self, draws: Draws, score: float, limit: float, power: float) -> tuple[Floats, Floats]:
+        """Return the mean level before the last draw, and a last level that would be flagged with this power.
 
         This is the normal approximation to the power of word 12. Its p-value must be about half the corrected one,
         since about half of the tests rise with the last draw. A draw above `limit` is flagged by its level alone.
         """
         usual, detectable = np.full((2, len(draws)), np.nan)
-        draws = self._vouched(draws).take(testable := np.flatnonzero(draws.lengths > 1))
+        draws = self._comparable(draws).take(testable := np.flatnonzero(draws.lengths > 1))
         last, values, exposure = draws.offsets[1:] - 1, draws.values[:, 0], draws.exposure_or_ones[:, 0]
         earlier = draws.ranks < np.repeat(draws.lengths - 1, draws.lengths)
         usual[testable] = draws.sum_by_patient(values * earlier) / draws.sum_by_patient(exposure * earlier)
         weights = _RECENT.weights(draws)[0]
         spread = np.sqrt(draws.sum_by_patient(weights**2)) / weights[last]
-        deviations = (ndtri(_POWER) - ndtri_exp(-score - np.log(2))) * spread
+        deviations = (ndtri(power) - ndtri_exp(-score - np.log(2))) * spread
         with np.errstate(over="ignore"):
             by_rise = self.null.raised(usual[testable], exposure[last], deviations)
-            by_level = self.null.raised(np.full(len(last), limit), exposure[last], np.full(len(last), ndtri(_POWER)))
+            by_level = self.null.raised(np.full(len(last), limit), exposure[last], np.full(len(last), ndtri(power)))
         detectable[testable] = np.minimum(by_rise, np.maximum(by_level, usual[testable]))
         return usual, detectable
 
@@ -85,7 +84,7 @@ class RiseTest:
     def _groups(self) -> list[tuple[list[int], Coefficients]]:
         return grouped(self.words)
 
-    def _vouched(self, draws: Draws) -> Draws:
+    def _comparable(self, draws: Draws) -> Draws:
         most = self.longest_reference
         return draws if most is None or draws.lengths.max(initial=0) <= most else latest(draws, most)
 
@@ -99,7 +98,7 @@ class RiseTest:
 
     def _combine(self, measure: Measure, draws: Draws) -> tuple[Floats, Floats]:
         scores = np.empty((2, len(draws)))
-        for patients, batch in self._vouched(draws).batches(BATCH):
+        for patients, batch in self._comparable(draws).batches(BATCH):
             whole = self._collect(measure, batch, np.nan)
             recent = [_measured(measure, _RECENT, latest(batch, n_draws), np.nan) for n_draws in self.windows]
             log_p = np.hstack([whole, *recent])

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from scipy.special import chdtri
@@ -14,9 +14,18 @@ from .._coefficients import Coefficients
 #: Statistics this close, relative to their scale, are tied. Rounding must not break a tie.
 TIE = 1e-11
 
-# A patient who is plainly typical after a short run of simulations is spared the full one.
-_SHORT_RUN = 199
-_PLAINLY_TYPICAL = 0.2
+MAX_SIMULATIONS = 1_000_000
+
+
+class Simulation(NamedTuple):
+    """How p-values are simulated."""
+
+    size: int
+    #: Every patient's simulations start from it, so that no result depends on the rest of the batch.
+    seed: int
+    #: To save time a short run comes first, and is enough if all its p-values are above `stop_above`.
+    short_size: int = 199
+    stop_above: float = 0.2
 
 
 class Null(ABC):
@@ -55,9 +64,7 @@ class Null(ABC):
 class SimulatedNull(Null):
     """A distribution that can redraw a patient's levels, and so test any word."""
 
-    n_simulations: int
-    #: Every patient's simulations start from it, so that no result depends on the rest of the batch.
-    seed: int
+    simulation: Simulation
 
     @abstractmethod
     def linear_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
@@ -70,21 +77,21 @@ class SimulatedNull(Null):
     def log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
         if coefficients.linear:
             return self.linear_log_p(coefficients, draws)
-        path = self.path(draws)
+        path, simulation = self.path(draws), self.simulation
         observed = coefficients.values(path)
         p = np.ones_like(observed)
         for patient in np.flatnonzero(~coefficients.opposed(path).all(axis=1)):
-            for size in (min(_SHORT_RUN, self.n_simulations), self.n_simulations):
-                copies, rng = draws.take(np.full(size, patient)), np.random.default_rng(self.seed)
+            for size in (min(simulation.short_size, simulation.size), simulation.size):
+                copies, rng = draws.take(np.full(size, patient)), np.random.default_rng(simulation.seed)
                 null = coefficients.values(self.redraw(copies, rng))
                 reached = (null >= observed[patient] - TIE * np.abs(null).max(axis=0)).sum(axis=0)
                 p[patient] = (1 + reached) / (1 + size)
-                if p[patient].min() > _PLAINLY_TYPICAL:
+                if p[patient].min() > simulation.stop_above:
                     break
         return np.log(p)
 
     def least_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats | float:
-        return -np.inf if coefficients.linear else -np.log1p(self.n_simulations)
+        return -np.inf if coefficients.linear else -np.log1p(self.simulation.size)
 
     def sample(self, coefficients: Coefficients, draws: Draws, rng: np.random.Generator) -> Floats:
         return coefficients.values(self.redraw(draws, rng))

@@ -24,15 +24,16 @@ class ConditionalNull(SimulatedNull):
     name: ClassVar[str] = "conditional"
     #: A count of mean m has variance m + dispersion × m².
     dispersion: float
+    #: Whether small counts are enumerated for a calibrated score too, as in models stored in format 1.
+    enumerates_scores: bool = False
 
     def rough_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
-        return self.linear_log_p(coefficients, draws, True) if coefficients.linear else self.log_p(coefficients, draws)
+        if not coefficients.linear:
+            return self.log_p(coefficients, draws)
+        return self._tails(coefficients, draws, rough=True, enumerated=self.enumerates_scores)
 
-    def linear_log_p(self, coefficients: Coefficients, draws: Draws, rough: bool = False) -> Floats:
-        exposure = draws.exposure_or_ones.ravel()
-        return log_count_tails(
-            draws.offsets, _counts(draws), exposure, coefficients.weights(draws), self.dispersion, rough
-        )
+    def linear_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
+        return self._tails(coefficients, draws, rough=False, enumerated=True)
 
     def redraw(self, draws: Draws, rng: np.random.Generator) -> Draws:
         exposure = draws.exposure_or_ones[:, 0]
@@ -50,6 +51,10 @@ class ConditionalNull(SimulatedNull):
         cv = np.sqrt(max(self.dispersion, _NEGLIGIBLE_DISPERSION))
         counts: Floats = (np.sinh(np.arcsinh(cv * np.sqrt(levels * exposure)) + cv * deviations / 2) / cv) ** 2
         return counts / exposure
+
+    def _tails(self, coefficients: Coefficients, draws: Draws, rough: bool, enumerated: bool) -> Floats:
+        exposure, weights = draws.exposure_or_ones.ravel(), coefficients.weights(draws)
+        return log_count_tails(draws.offsets, _counts(draws), exposure, weights, self.dispersion, rough, enumerated)
 
 
 def _counts(draws: Draws) -> Floats:

@@ -28,7 +28,7 @@ class ConformalNull(PooledNull):
     @classmethod
     def of(cls, pooled: PooledNull, groups: Sequence[Coefficients], references: Draws) -> Self:
         """Note the statistics of the reference patients who have draws enough."""
-        null = cls(pooled.n_simulations, pooled.seed, pooled.floor, pooled.variance, {})
+        null = cls(pooled.simulation, pooled.floor, pooled.variance, {})
         for group in groups:
             columns = zip(null._statistics(group, references).T, group.informative(references).T, strict=True)
             null.statistics.update({word: np.sort(z[ok]) for word, (z, ok) in zip(group.words, columns, strict=True)})

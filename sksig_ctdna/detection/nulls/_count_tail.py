@@ -27,13 +27,16 @@ _REFINEMENTS = 3
 
 
 def log_count_tails(
-    offsets: Ints, counts: Floats, exposure: Floats, weights: Floats, dispersion: float, rough: bool = False
+    offsets: Ints, counts: Floats, exposure: Floats, weights: Floats, dispersion: float, rough: bool, enumerated: bool
 ) -> Floats:
-    """Return patients × coefficients: log P(Σ weight × count / exposure >= observed | total)."""
+    """Return patients × coefficients: log P(Σ weight × count / exposure >= observed | total).
+
+    If `rough`, the normal distribution serves further into the tail. Unless `enumerated`, no count is enumerated.
+    """
     log_p, workspace = np.full((len(offsets) - 1, len(weights)), np.nan), np.empty((4, np.diff(offsets).max(initial=0)))
     patients = offsets, counts, exposure, weights, float(dispersion), workspace, log_p
     # Many cohorts never need the second pass, and so never wait for it to compile.
-    if _fill_smooth_or_exact(*patients, rough):
+    if _fill_smooth_or_exact(*patients, rough, enumerated):
         _fill_coarse(*patients)
     return log_p.clip(max=0)
 
@@ -48,6 +51,7 @@ def _fill_smooth_or_exact(
     workspace: Floats,
     log_p: Floats,
     rough: bool,
+    enumerated: bool,
 ) -> bool:
     """Return whether any tail is left as NaN, because a draw may be coarse."""
     all_counts, all_exposure, all_weights, rows = (
@@ -64,10 +68,10 @@ def _fill_smooth_or_exact(
             excess, tail = _weigh(all_counts, all_weights[coefficient], first, n, means, slopes), np.nan
             if np.isnan(excess):
                 tail = 0.0
-            elif total <= MAX_EXACT_TOTAL:
+            elif enumerated and total <= MAX_EXACT_TOTAL:
                 work = MAX_EXACT_WORK[0] if excess > 0 else MAX_EXACT_WORK[1]
                 tail = exact_tail(n, slopes, means, int(total), excess, dispersion, work)
-            elif least >= _COARSE:
+            elif not enumerated or least >= _COARSE:
                 tail = smooth_tail(n, slopes, means, shares, excess, dispersion, scratch, rough)
             log_p[patient, coefficient], any_left = tail, any_left or np.isnan(tail)
     return any_left

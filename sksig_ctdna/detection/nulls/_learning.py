@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...cohort import Draws, show_some
 from .._coefficients import Coefficients
-from ._base import Null, are_counts
+from ._base import Null, Simulation, are_counts
 from ._conditional import ConditionalNull, upper_dispersion
 from ._conformal import ConformalNull
 from ._permutation import PermutationNull
@@ -24,13 +24,12 @@ class NullSettings(NamedTuple):
 
     name: str
     dispersion: float | None
-    n_simulations: int
-    seed: int
+    simulation: Simulation
 
 
 def learn_null(settings: NullSettings, groups: Sequence[Coefficients], everyone: Draws, steady: Draws) -> Null:
     """Return the null of some coefficients, given their markers' draws in the cohort and in its steady series."""
-    name, simulation = settings.name, (settings.n_simulations, settings.seed)
+    name, simulation = settings.name, settings.simulation
     if name == "skellam":
         if others := [word for group in groups for word in group.words if word not in DISCOUNTS]:
             raise ValueError(
@@ -40,12 +39,12 @@ def learn_null(settings: NullSettings, groups: Sequence[Coefficients], everyone:
         return SkellamNull()
     # Shuffling whole visits keeps the noise that markers share.
     if name == "permutation" or len(steady.markers) > 1:
-        return PermutationNull(*simulation)
+        return PermutationNull(simulation)
     if settings.dispersion is not None:
-        return ConditionalNull(*simulation, settings.dispersion)
+        return ConditionalNull(simulation, settings.dispersion)
     if not len(steady):
         if name == "auto":
-            return PermutationNull(*simulation)
+            return PermutationNull(simulation)
         advice = "Give dispersion (0 for Poisson counts), or use" if name == "conditional" else "Use"
         raise ValueError(
             f"No patient has two steady draws of {show_some(steady.markers)} to learn the noise from. "
@@ -54,7 +53,7 @@ def learn_null(settings: NullSettings, groups: Sequence[Coefficients], everyone:
     if name == "conditional" or (name == "auto" and are_counts(everyone)):
         dispersion = upper_dispersion(steady)
         if name == "conditional" or dispersion <= _MOST_USEFUL_DISPERSION:
-            return ConditionalNull(*simulation, dispersion)
+            return ConditionalNull(simulation, dispersion)
     floor = learn_floor(steady.levels[:, 0])
-    pooled = PooledNull(*simulation, floor, variance_within_patients(steady, floor))
+    pooled = PooledNull(simulation, floor, variance_within_patients(steady, floor))
     return ConformalNull.of(pooled, groups, steady) if name == "conformal" else pooled

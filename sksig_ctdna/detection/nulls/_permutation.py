@@ -28,7 +28,7 @@ class PermutationNull(SimulatedNull):
 
     def least_log_p(self, coefficients: Coefficients, draws: Draws) -> Floats:
         if not coefficients.linear:  # one over the number of orders tried
-            least: Floats = -np.minimum(gammaln(draws.lengths + 1), np.log1p(self.n_simulations))[:, None]
+            least: Floats = -np.minimum(gammaln(draws.lengths + 1), np.log1p(self.simulation.size))[:, None]
             return least
         weights = coefficients.weights(draws)
         return self._log_shares(draws, weights, weights)  # levels shaped like the weights are the best case
@@ -42,7 +42,7 @@ class PermutationNull(SimulatedNull):
         for length in np.unique(lengths):
             patients = np.flatnonzero(lengths == length)
             rows = draws.offsets[patients, None] + np.arange(length)
-            orders = _orders(int(length), self.n_simulations, self.seed)
+            orders = _orders(int(length), self.simulation.size, self.simulation.seed)
             weighing, weighed = (np.ascontiguousarray(part[:, rows].reshape(-1, length)) for part in (weights, levels))
             shares[patients] = _shares_at_least(weighing, weighed, orders).reshape(len(weights), -1).T
         return np.log(shares)

@@ -8,10 +8,10 @@ import pandas as pd
 from scipy.special import log_ndtr
 
 from ..._core.estimator import all_or_nothing
-from ..._core.parameters import check_choice, check_probability
+from ..._core.parameters import check_choice, check_number, check_probability
 from ..._core.types import Bools, Floats
 from ...cohort import Cohort, Draws, SeriesClassifier, read_labels_of, show_some
-from ...detection import MAX_LOOKBACK, Calibration, alarm_table, margin
+from ...detection import MAX_LOOKBACK, Calibration, Looks, alarm_table, least_p, margin, read_n_looks
 from ...signature import learn_floors, on_log_scale
 from ._summaries import SUMMARIES, summarise
 
@@ -30,8 +30,8 @@ class _Rule(SeriesClassifier):
         """Learn from the cohort and from its benign patients."""
 
     @abstractmethod
-    def _alarms(self, draws: Draws) -> Bools:
-        """Return whether each draw raises an alarm."""
+    def _monitor(self, cohort: Cohort) -> pd.DataFrame:
+        """Return the first alarms, given the draws of the rule's marker."""
 
     @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
@@ -46,10 +46,9 @@ class _Rule(SeriesClassifier):
         return self
 
     def monitor(self, X: Any) -> pd.DataFrame:
-        """Apply the rule after every draw of its marker, and return first alarms as the detector's `monitor` does."""
+        """Apply the rule at each draw after time zero, and return first alarms as the detector's `monitor` does."""
         cohort = self._check_input(X)
-        draws = self._draws(cohort)
-        return alarm_table(Cohort(draws, cohort.ids), self._alarms(draws), np.ones(len(draws.times), bool))
+        return self._monitor(Cohort(self._draws(cohort), cohort.ids))
 
     def _draws(self, cohort: Cohort, allow_none: bool = True) -> Draws:
         cohort.require_non_negative(type(self).__name__)
@@ -62,8 +61,12 @@ class _Rule(SeriesClassifier):
 class AnyPositiveRule(_Rule):
     """Flag a patient in whom the marker was detected at any draw. It has no false-alarm rate to set.
 
+    A draw that the laboratory called negative has level 0, so it is never positive.
+
     Parameters
     ----------
+    detected_above : float
+        A draw is positive if its level is above this.
     marker : str, optional
         Which marker to read. It must be given if there are several.
     pos_label : label, optional
@@ -76,7 +79,8 @@ class AnyPositiveRule(_Rule):
     [0, 1]
     """
 
-    def __init__(self, *, marker: str | None = None, pos_label: Any = None) -> None:
+    def __init__(self, *, detected_above: float = 0, marker: str | None = None, pos_label: Any = None) -> None:
+        self.detected_above = detected_above
         self.marker = marker
         self.pos_label = pos_label
 
@@ -84,20 +88,26 @@ class AnyPositiveRule(_Rule):
         return False
 
     def _learn(self, draws: Draws, benign: Draws) -> None:
-        """There is nothing to learn."""
+        check_number("detected_above", self.detected_above, 0)
+        self._looks = Looks.of(draws)
 
-    def _alarms(self, draws: Draws) -> Bools:
-        return draws.values[:, 0] > 0
+    def _positive(self, draws: Draws) -> Bools:
+        return draws.levels[:, 0] > self.detected_above
+
+    def _monitor(self, cohort: Cohort) -> pd.DataFrame:
+        is_look = self._looks.rows(cohort.draws)
+        return alarm_table(cohort, is_look & self._positive(cohort.draws), is_look)
 
     def _margin(self, X: Any) -> Floats:
         draws = self._draws(self._check_input(X), allow_none=False)
-        return draws.sum_by_patient(self._alarms(draws)) - 0.5
+        return draws.sum_by_patient(self._positive(draws)) - 0.5
 
 
 class _CalibratedRule(_Rule):
     """Ranks a standardised statistic of the log levels among those of the benign patients."""
 
     alpha: float
+    n_looks: str | int
 
     @abstractmethod
     def _learn_statistic(self, benign: Draws) -> int:
@@ -113,18 +123,22 @@ class _CalibratedRule(_Rule):
             raise ValueError(f"No benign patient has draws of {show_some(draws.markers)}.")
         self.floor_ = learn_floors(draws)
         benign = on_log_scale(benign, self.floor_)
-        self.calibration_ = Calibration.of(self._score, benign, self._learn_statistic(benign))
+        lookback = self._learn_statistic(benign)
+        self.calibration_ = Calibration.of(self._score, benign, draws, read_n_looks(self.n_looks), lookback)
 
     def _score(self, draws: Draws) -> Floats:
         scores: Floats = -log_ndtr(-self._standardised(draws))
         return scores
 
-    def _alarms(self, draws: Draws) -> Bools:
-        return margin(self.calibration_.monitored_log_p(self._score, on_log_scale(draws, self.floor_)), self.alpha) > 0
+    def _monitor(self, cohort: Cohort) -> pd.DataFrame:
+        draws = on_log_scale(cohort.draws, self.floor_)
+        log_p = self.calibration_.monitored_log_p(self._score, draws)
+        table = alarm_table(cohort, margin(log_p, self.alpha) > 0, ~np.isnan(log_p))
+        return table.assign(p_adjusted=least_p(draws, log_p), beyond_plan=self.calibration_.beyond_plan(draws))
 
     def _margin(self, X: Any) -> Floats:
         draws = on_log_scale(self._draws(self._check_input(X), allow_none=False), self.floor_)
-        margins: Floats = np.log1p(self._score(draws)) - np.log1p(self.calibration_.score_needed(self.alpha))
+        margins: Floats = np.log1p(self._score(draws)) - np.log1p(self.calibration_.final.score_needed(self.alpha))
         return margins
 
 
@@ -137,6 +151,8 @@ class ThresholdRule(_CalibratedRule):
         Or any other feature of `SummaryTransformer`.
     alpha : float
         The false-alarm rate.
+    n_looks : "auto" or int
+        The planned number of looks, as for `SkellamNullDetector`.
     marker : str, optional
         Which marker to read. It must be given if there are several.
     pos_label : label, optional
@@ -150,10 +166,17 @@ class ThresholdRule(_CalibratedRule):
     """
 
     def __init__(
-        self, statistic: str = "last", *, alpha: float = 0.05, marker: str | None = None, pos_label: Any = None
+        self,
+        statistic: str = "last",
+        *,
+        alpha: float = 0.05,
+        n_looks: str | int = "auto",
+        marker: str | None = None,
+        pos_label: Any = None,
     ) -> None:
         self.statistic = statistic
         self.alpha = alpha
+        self.n_looks = n_looks
         self.marker = marker
         self.pos_label = pos_label
 
@@ -181,6 +204,8 @@ class EmpiricalBayesRule(_CalibratedRule):
     ----------
     alpha : float
         The false-alarm rate.
+    n_looks : "auto" or int
+        The planned number of looks, as for `SkellamNullDetector`.
     marker : str, optional
         Which marker to read. It must be given if there are several.
     pos_label : label, optional
@@ -203,8 +228,11 @@ class EmpiricalBayesRule(_CalibratedRule):
     True
     """
 
-    def __init__(self, *, alpha: float = 0.05, marker: str | None = None, pos_label: Any = None) -> None:
+    def __init__(
+        self, *, alpha: float = 0.05, n_looks: str | int = "auto", marker: str | None = None, pos_label: Any = None
+    ) -> None:
         self.alpha = alpha
+        self.n_looks = n_looks
         self.marker = marker
         self.pos_label = pos_label
 

@@ -29,7 +29,7 @@ def test_empirical_bayes_scores_are_standard_normal_under_their_model():
     X[::2, 2:], X[:1000] = np.nan, 1  # the first thousand put the floor at 1
     rule = ev.EmpiricalBayesRule().fit(X, np.arange(6000) < 1000)
     assert (rule.within_variance_, rule.between_variance_) == pytest.approx((0.09, 0.16), rel=0.06)
-    assert stats.kstest(rule.calibration_.final_scores, "expon").pvalue > 0.01
+    assert stats.kstest(rule.calibration_.final.scores, "expon").pvalue > 0.01
 
 
 def test_summaries_against_pandas():
