@@ -6,7 +6,7 @@ from ._alignment import (
     index_of as index_of,
 )
 from ._array import to_series as to_series, trajectory_columns as trajectory_columns
-from ._before_event import before_event
+from ._before_event import before_event, follow_up as follow_up
 from ._clock import check_same_clock as check_same_clock, refuse_dates as refuse_dates
 from ._columns import (
     Owner as Owner,
@@ -46,6 +46,7 @@ from ._outcome import (
     to_outcome,
 )
 from ._protocol import Protocol as Protocol, at_own_landmark as at_own_landmark, protocol_of as protocol_of
+from ._rounding import duration_step as duration_step, precedes_end as precedes_end
 from ._series_classifier import AlignedClassifierMixin as AlignedClassifierMixin, SeriesClassifier as SeriesClassifier
 from ._series_estimator import SeriesEstimator as SeriesEstimator
 from ._times import (

@@ -63,7 +63,7 @@ class Calibration:
         scores = looks.scores(score, references)
         if not (scored := ~np.isnan(scores)).any():
             span = n_looks or 1  # the null's p-value is that of one look, so Bonferroni's factor is the inflation
-            spending = Spending(n_looks, span, _PACE if n_looks else _PACE_WITHOUT_PLAN, span, span)
+            spending = Spending(n_looks, span, _PACE if n_looks else _PACE_WITHOUT_PLAN, float(span), float(span))
             return cls(final_ranking, Ranking.of(np.empty(0)), looks, spending)
 
         n_looks = n_looks or int(looks.count(cohort).max())

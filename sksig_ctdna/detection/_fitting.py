@@ -89,7 +89,7 @@ def _level(settings: Settings, marker: int, everyone: Draws, benign: Draws) -> C
     benign = benign.select([marker])
     if len(benign := benign.take(np.flatnonzero(benign.lengths))) < 2:  # one patient shows nothing of how levels differ
         return None
-    test = LevelTest.of(benign, everyone.has_exposure and are_counts(everyone.select([marker])))
+    test = LevelTest.of(benign, everyone.exposed[marker] and are_counts(everyone.select([marker])))
     calibration = Calibration.of(test.score, benign, everyone.select([marker]), settings.n_looks, lookback=2)
     return CalibratedTest((marker,), test, calibration)
 

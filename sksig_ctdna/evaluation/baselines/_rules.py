@@ -92,7 +92,7 @@ class AnyPositiveRule(_Rule):
         self._looks = Looks.of(draws)
 
     def _positive(self, draws: Draws) -> Bools:
-        return draws.levels[:, 0] > self.detected_above
+        return draws.is_positive(self.detected_above)[:, 0]
 
     def _monitor(self, cohort: Cohort) -> pd.DataFrame:
         is_look = self._looks.rows(cohort.draws)
