@@ -7,7 +7,7 @@ import pandas as pd
 from cohorts import outcome, patient_table
 
 import sksig_ctdna as sg
-from sksig_ctdna.patterns._features import read_features
+from sksig_ctdna.cohort import learn_covariates
 from sksig_ctdna.patterns.search import scale, search, unpack
 
 
@@ -78,7 +78,7 @@ def random_table(seed):
 
 
 def family_of(table, max_conditions, min_size=1, generators=None):
-    features, values = read_features(table)
+    features, values = learn_covariates(table)
     family = search(
         lambda bins: scale(features, values, bins, {}), len(table), None, max_conditions, min_size, generators
     )

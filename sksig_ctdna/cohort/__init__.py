@@ -25,6 +25,7 @@ from ._conversion import Cohort as Cohort, as_trajectories, to_cohort as to_coho
 from ._covariate_cells import as_table as as_table, split_table as split_table
 from ._covariate_leaks import refuse_leaks as refuse_leaks
 from ._covariates import (
+    MAX_CATEGORIES as MAX_CATEGORIES,
     Covariate as Covariate,
     learn_covariates as learn_covariates,
     read_covariates as read_covariates,

@@ -1,8 +1,7 @@
 """Closed descriptions of patients, and risk groups made from them."""
 
-from ._features import as_table as as_table, read_features as read_features, require_columns as require_columns
+from ..cohort import as_table as as_table, learn_covariates as read_features, require_columns as require_columns  # noqa: F401
 from ._grouper import PatternRiskGrouper, outcomes_in as outcomes_in
-from ._result import RiskGroups as RiskGroups
 from ._stability import rule_stability
 from .published import PreselectionCurve, PublishedProcedure
 from .search import ClosedDescription, count_closed_descriptions, iter_closed_descriptions

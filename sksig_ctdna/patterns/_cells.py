@@ -10,8 +10,7 @@ from scipy import sparse
 from scipy.special import ndtri
 
 from .._core.types import Bools, Floats, Ints
-from ..cohort import to_offsets
-from ._features import Feature
+from ..cohort import Covariate, to_offsets
 from .search import Condition, bounds_of
 
 
@@ -35,7 +34,7 @@ class Cells:
     is_step: Bools
 
     @classmethod
-    def of(cls, features: Sequence[Feature], values: Floats, n_bins: int, cut_points: Mapping[Any, Floats]) -> Self:
+    def of(cls, features: Sequence[Covariate], values: Floats, n_bins: int, cut_points: Mapping[Any, Floats]) -> Self:
         """Cut features × patients."""
         all_bounds, codes, blocks, kinds = [], np.empty(values.shape, np.int32), [np.empty((0, 0))], []
         for place, (feature, column) in enumerate(zip(features, values, strict=True)):

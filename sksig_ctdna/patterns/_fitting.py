@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Floats
+from ..cohort import Covariate, default_horizon
 from ..stats import OF_INTEREST
 from ._cells import Cells
-from ._features import Feature
 from ._sample import Sample
 from ._settings import Settings, smallest_size
 from .published import PreselectionCurve, combine, preselect, without_subsumed
@@ -49,10 +49,11 @@ class Fit:
     searched: Sample
     #: The patients that the groups' figures come from.
     reported: Sample
+    horizon: float
 
 
 def fit_groups(
-    features: Sequence[Feature],
+    features: Sequence[Covariate],
     sample: Sample,
     settings: Settings,
     cut_points: Mapping[Any, Floats],
@@ -63,6 +64,7 @@ def fit_groups(
     searched = reported = sample.in_canonical_order()
     if settings.holdout is not None:
         searched, reported = searched.split(settings.holdout, rng)
+    horizon = _median_event_time(sample) if settings.horizon is None else settings.horizon
     sizes = [smallest_size(name, getattr(steps, name), len(searched)) for name in ("min_size", "min_size_outside")]
 
     generators = pack(searched.status == OF_INTEREST) if steps.generate_from == "events" else None
@@ -80,14 +82,25 @@ def fit_groups(
     elif len(cells.owners) and (bool(strongest) if steps.correction == "split" else tests.rest_on_values(findings)):
         model, n_levels = select_terms(cells, family, findings, searched, alpha, min(sizes))
         most_groups = min(settings.n_groups, n_levels)
-        card = cut_into_groups(to_points(model, cells, features), model, most_groups, min(sizes), settings.horizon)
+        card = cut_into_groups(to_points(model, cells, features), model, most_groups, min(sizes), horizon)
 
     pvalue = np.fmin.reduce(findings.significant.p_adjusted, initial=findings.additive_pvalue)
     record = _record(family, tests, findings, settings, pvalue if pvalue <= alpha else None)
     fit = Fit(
-        _with_patients_in_every_group(card, reported), record, strongest[:MOST_LISTED], curves, searched, reported
+        _with_patients_in_every_group(card, reported),
+        record,
+        strongest[:MOST_LISTED],
+        curves,
+        searched,
+        reported,
+        horizon,
     )
     return _confirmed(fit) if steps.correction == "split" else fit
+
+
+def _median_event_time(sample: Sample) -> float:
+    horizon = default_horizon(sample.status == OF_INTEREST, sample.duration)
+    return float(sample.duration.max()) if np.isnan(horizon) else horizon
 
 
 def _test(

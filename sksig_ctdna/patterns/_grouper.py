@@ -1,5 +1,8 @@
 """The estimator that finds readable risk groups."""
 
+import warnings
+from copy import copy
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,18 +12,28 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._core.estimator import all_or_nothing
+from .._core.messages import Message
 from .._core.parameters import make_rng
 from .._core.types import Floats, Ints, Seed
-from ..cohort import as_pandas, check_same_patients, index_of, read_outcome_of, read_spans, show_some
+from ..cohort import (
+    as_pandas,
+    as_table,
+    check_same_patients,
+    index_of,
+    learn_covariates,
+    read_outcome_of,
+    read_spans,
+    refuse_leaks,
+    require_columns,
+    show_some,
+)
 from ..stats import concordance, read_groups, to_status
-from ._features import as_table, read_features, require_columns
 from ._fitting import fit_groups
-from ._leaks import refuse_leaks
-from ._new_patients import read_for_card
 from ._outcomes import GroupOutcomes
-from ._result import RiskGroups, fingerprint
+from ._result import RiskGroups
 from ._sample import Sample
 from ._settings import Settings, read_cut_points
+from ._state import from_state, to_state
 from ._summary import Summary, summarise
 from ._tables import card_table, group_table, rule_table
 from .published import PublishedProcedure
@@ -61,8 +74,9 @@ class PatternRiskGrouper(BaseEstimator):
     holdout : float, optional
         The share of patients kept out of the search, to give the groups honest incidences, hazard ratios and p-values.
         It is a half under ``correction="split"`` unless given.
-    horizon : float, optional
-        The time at which incidence is reported and groups are checked to be in order.
+    horizon : float or timedelta, optional
+        The time at which incidence is reported and groups are checked to be in order. By default, the median time of
+        the events.
     method : PublishedProcedure, optional
         Run that in place of the default. It has its own `correction`, `max_conditions`, `n_bins` and `min_size`.
     progress : bool
@@ -127,7 +141,7 @@ class PatternRiskGrouper(BaseEstimator):
         min_size: float = 0.05,
         strata: Any = None,
         holdout: float | None = None,
-        horizon: float | None = None,
+        horizon: Any = None,
         method: PublishedProcedure | None = None,
         progress: bool = True,
         random_state: Seed = None,
@@ -178,12 +192,12 @@ class PatternRiskGrouper(BaseEstimator):
         event, duration = read_outcome_of(range(len(table)), y)
         strata = [] if self.strata is None else self.strata if isinstance(self.strata, list | tuple) else [self.strata]
         codes = _read_strata(table, strata)
-        features, values = read_features(table.drop(columns=list(strata)))
+        features, values = learn_covariates(table.drop(columns=list(strata)))
         sample = Sample(values, to_status(event, self.event_of_interest), duration, codes)
-        refuse_leaks(features, sample)
+        refuse_leaks(features, values, event, duration)
         cut_points = read_cut_points(self.cut_points, features)
         fit = fit_groups(features, sample, settings, cut_points, make_rng(self.random_state))
-        self.result_ = RiskGroups.of(fit, sample, settings, self.event_of_interest, list(table.columns), list(strata))
+        self.result_ = RiskGroups.of(fit, settings, self.event_of_interest, list(table.columns), list(strata))
         self.preselection_ = fit.curves
         return self
 
@@ -208,7 +222,7 @@ class PatternRiskGrouper(BaseEstimator):
         """
         values, card = self._values(X, warn_of_missing=False), self.result_.card
         points, (lowest, highest) = card.points(values), card.possible_groups(values)
-        table = pd.DataFrame(points, index_of(X), [f"{item.name(card.features)} points" for item in card.items])
+        table = pd.DataFrame(points, index_of(X), [f"{card.name(item)} points" for item in card.items])
         totals = points.sum(axis=1)
         return table.assign(points=totals, group=card.group_of(totals), lowest_group=lowest, highest_group=highest)
 
@@ -243,8 +257,8 @@ class PatternRiskGrouper(BaseEstimator):
         times : number, timedelta or list of them, optional
             By default `horizon_`.
         new_cohort : pair of X and y, optional
-            Patients who had no part in the fit. By default, or given the training cohort again, the figures are those
-            of the held-out patients, or without `holdout` those of the patients who defined the groups.
+            Patients who had no part in the fit. By default the figures are those of the held-out patients, or without
+            `holdout` those of the patients who defined the groups.
 
         Returns
         -------
@@ -263,6 +277,27 @@ class PatternRiskGrouper(BaseEstimator):
         """Return the card and the groups as text, laid out like a prognostic index in a paper."""
         check_is_fitted(self)
         return summarise(self.result_, self.groups_)
+
+    def recalibrated(self, X: Any, y: Any) -> Self:
+        """Return a copy with the same card and groups, whose incidences and hazard ratios are those of a new cohort.
+
+        The copy needs validating in turn, in other patients.
+        """
+        outcomes, grouper = outcomes_in(self, X, y, [self.horizon_]), copy(self)
+        if not outcomes.patients.all():
+            raise ValueError(f"No new patient is in group {outcomes.patients.argmin()}, so its incidence is unknown.")
+        grouper.result_ = replace(self.result_, outcomes=outcomes)
+        return grouper
+
+    def get_state(self) -> dict[str, Any]:
+        """Return what a locked model stores: the card, the groups' outcomes and the account of the search."""
+        check_is_fitted(self)
+        return to_state(self.result_)
+
+    def set_state(self, state: dict[str, Any]) -> Self:
+        """Take on what `get_state` gave."""
+        self.result_, self.preselection_ = from_state(state), {}
+        return self
 
     @property
     def n_groups_(self) -> int:
@@ -319,21 +354,32 @@ class PatternRiskGrouper(BaseEstimator):
         return table
 
     def _values(self, X: Any, warn_of_missing: bool = True) -> Floats:
-        table = self._table(X)
-        return read_for_card(self.result_.card, table, warn_of_missing)
+        table, card = self._table(X), self.result_.card
+        values = card.read(table)
+        if warn_of_missing and (missing := np.isnan(values[card.uses])).any():
+            names = [card.features[place].name for place, gaps in zip(card.uses, missing, strict=True) if gaps.any()]
+            lowest, highest = card.possible_groups(values)
+            warnings.warn(
+                f"{missing.any(axis=0).sum():,} of {len(table):,} patients have a missing value in "
+                f"{show_some(names, 10)}, which gets neutral points. For {np.sum(lowest < highest):,} of them it could "
+                "change the group: " + Message("explain", "the groups.csv of apply") + " shows who, and how far.",
+                stacklevel=3,
+            )
+        return values
 
 
 def outcomes_in(grouper: PatternRiskGrouper, X: Any, y: Any, exact_at: Any = ()) -> GroupOutcomes:
-    """Return what happened to the groups in a new cohort. For the training cohort, return what `fit` reported."""
+    """Return what happened to the groups in the patients of X and y."""
     table, result = grouper._table(X), grouper.result_
     check_same_patients(index_of(X), y)
     event, duration = read_outcome_of(range(len(table)), y)
     status = to_status(event, result.event_of_interest)
-    if fingerprint(status, duration) == result.fingerprint:
-        return result.outcomes
     require_columns(table, list(result.strata))
     sample = Sample(np.empty((0, len(table))), status, duration, _read_strata(table, result.strata))
-    return GroupOutcomes.of(grouper.predict(X), grouper.n_groups_, sample, exact_at, optimistic=False)
+    outcomes, fitted = GroupOutcomes.of(grouper.predict(X), grouper.n_groups_, sample, exact_at, False), result.outcomes
+    # The figures that `fit` gave stay optimistic if they are computed again.
+    repeats_fit = all(map(np.array_equal, outcomes.counts().values(), fitted.counts().values()))
+    return replace(outcomes, optimistic=fitted.optimistic and repeats_fit)
 
 
 def _read_strata(table: pd.DataFrame, names: Any) -> Ints:

@@ -60,7 +60,17 @@ class GroupOutcomes:
     def incidence(self, time: float) -> dict[str, Floats]:
         """Return the columns for the incidence at one time, with its 95% interval."""
         rows = [(c.evaluate(time), *c.confidence_interval(time)) if c else [np.nan] * 3 for c in self.curves]
-        return dict(zip(("incidence", "lower", "upper"), np.array(rows).T, strict=True))
+        incidence, lower, upper = np.array(rows).T
+        # The log-log interval does not exist at 0 or 1. Wilson's does, for the patients whose outcome is known by then.
+        known = np.where(
+            incidence == 0, [int(curve.at_risk(time)) if curve else 0 for curve in self.curves], self.events
+        )
+        reach = _Z_95**2 / (known + _Z_95**2)
+        return {
+            "incidence": incidence,
+            "lower": np.where(np.isnan(lower), np.maximum(incidence - reach, 0), lower),
+            "upper": np.where(np.isnan(upper), np.minimum(incidence + reach, 1), upper),
+        }
 
     def hazard_ratios(self) -> dict[str, Any]:
         """Return the columns for the subdistribution hazard ratio, with its 95% interval."""

@@ -1,19 +1,14 @@
 """All that a fitted grouper knows."""
 
-import hashlib
 from dataclasses import dataclass
 from typing import Any, Self
 
-import numpy as np
-
-from .._core.types import Floats, Ints
 from ._competing import act_through_competing_events
 from ._fitting import Fit, SearchRecord
 from ._outcomes import GroupOutcomes
-from ._sample import Sample
 from ._settings import Settings
 from ._tables import RuleRow, listed_rows, scoring_rows
-from .scorecard import Scorecard, default_horizon
+from .scorecard import Scorecard
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +27,11 @@ class RiskGroups:
     through_competing_events: tuple[int, ...]
     horizon: float
     outcomes: GroupOutcomes
-    #: Of the training outcome, by which to know that cohort again.
-    fingerprint: str
 
     @classmethod
-    def of(
-        cls, fit: Fit, everyone: Sample, settings: Settings, event: int, columns: list[Any], strata: list[Any]
-    ) -> Self:
+    def of(cls, fit: Fit, settings: Settings, event: int, columns: list[Any], strata: list[Any]) -> Self:
         """Describe what a search found."""
         card, searched, groups = fit.card, fit.searched, fit.card.groups(fit.reported.values)
-        horizon = default_horizon(groups, fit.reported) if settings.horizon is None else settings.horizon
         return cls(
             event_of_interest=int(event),
             columns=tuple(columns),
@@ -51,13 +41,8 @@ class RiskGroups:
             descriptions=scoring_rows(card, searched),
             significant=listed_rows(fit.strongest, card.features, searched),
             through_competing_events=tuple(act_through_competing_events(card.points(searched.values), searched)),
-            horizon=horizon,
-            outcomes=GroupOutcomes.of(groups, len(card.cuts) + 1, fit.reported, [horizon], settings.holdout is None),
-            fingerprint=fingerprint(everyone.status, everyone.duration),
+            horizon=fit.horizon,
+            outcomes=GroupOutcomes.of(
+                groups, len(card.cuts) + 1, fit.reported, [fit.horizon], settings.holdout is None
+            ),
         )
-
-
-def fingerprint(status: Ints, duration: Floats) -> str:
-    """Return a hash of an outcome, whatever the order of its patients."""
-    by_status = (np.sort(duration[status == code]).astype("<f8").tobytes() for code in range(3))
-    return hashlib.sha256(b"|".join(by_status)).hexdigest()

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._core.parameters import check_choice, check_flags, check_integer, check_number, check_probability
 from .._core.types import Floats
-from ._features import Feature
+from ..cohort import Covariate, read_span
 from ._workers import Workers
 from .published import PublishedProcedure
 from .significance import CORRECTIONS, MAX_PERMUTATIONS
@@ -58,7 +58,7 @@ class Settings:
             alpha=alpha,
             n_permutations=n_permutations,
             holdout=_optional(check_probability, "holdout", holdout),
-            horizon=_optional(check_number, "horizon", grouper.horizon, 0),
+            horizon=_optional(check_number, "horizon", _optional(read_span, "horizon", grouper.horizon), 0),
             steps=steps,
             workers=Workers(grouper.n_jobs, grouper.progress),
         )
@@ -71,7 +71,7 @@ def smallest_size(name: str, size: Any, n_patients: int) -> int:
     return max(math.ceil(check_probability(name, size) * n_patients - 1e-9), 1)
 
 
-def read_cut_points(cut_points: Any, features: Sequence[Feature]) -> dict[Any, Floats]:
+def read_cut_points(cut_points: Any, features: Sequence[Covariate]) -> dict[Any, Floats]:
     """Return the sorted cut-points of each numeric column that has some."""
     if not isinstance(cut_points, Mapping | None):
         raise TypeError(f"cut_points must be a dict such as {{'age': [6, 11]}}, got {cut_points!r}.")

@@ -81,7 +81,7 @@ def _found_again(grouper: PatternRiskGrouper, X: pd.DataFrame, y: Array, rules: 
     """Return each rule's best overlap with a rule of one resample, and whether that card uses its features."""
     rows = np.random.default_rng(seed).integers(len(y), size=len(y))
     card = clone(grouper).set_params(random_state=seed, progress=False).fit(X.take(rows), y[rows]).result_.card
-    values = np.array([feature.read(X[feature.name]) for feature in card.features])
+    values = card.read(X)
     found = list(card.scoring_sets(values))
 
     def overlap(rule: ScoringSet, other: ScoringSet) -> float:

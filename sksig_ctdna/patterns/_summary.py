@@ -5,6 +5,7 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
+from .._core.words import interval, number, percent
 from ._fitting import SearchRecord
 from ._result import RiskGroups
 from .scorecard import Rule
@@ -60,9 +61,9 @@ def _search(search: SearchRecord) -> str:
 def _card(result: RiskGroups) -> str:
     card, lines = result.card, ["Points"]
     for item in card.items:
-        name = item.name(card.features)
+        name = card.name(item)
         kind = "  (interaction)" if len(item.uses) > 1 else ""
-        lines += [f"{band.points:6}  {band.rule}{kind}" for band in item.bands(card.features)]
+        lines += [f"{band.points:6}  {band.rule}{kind}" for band in card.bands(item)]
         lines += [
             f"{item.missing_points:6}  {f'unknown whether {name}' if isinstance(item, Rule) else f'{name} missing'}",
             "",
@@ -73,7 +74,7 @@ def _card(result: RiskGroups) -> str:
 def _notes(result: RiskGroups) -> list[str]:
     card, notes = result.card, []
     for place in result.through_competing_events:
-        lowest = min(card.items[place].bands(card.features), key=lambda band: band.points)
+        lowest = min(card.bands(card.items[place]), key=lambda band: band.points)
         notes.append(
             f"Patients with {lowest.rule} score low because they have a competing event first. There is no evidence "
             f"that their hazard of event {result.event_of_interest} is lower, so this is no sign of a good prognosis."
@@ -88,18 +89,12 @@ def _notes(result: RiskGroups) -> list[str]:
 def _groups(result: RiskGroups, groups: pd.DataFrame) -> str:
     table = groups[["points", "patients", "events", "competing"]].reset_index().rename(columns=str.title)
     incidence, ratios = ["incidence", "lower", "upper"], ["hazard_ratio", "hazard_ratio_lower", "hazard_ratio_upper"]
-    table[f"Incidence at {result.horizon:g} (95% CI)"] = [
-        _interval(".1%", *row) for row in groups[incidence].to_numpy()
+    table[f"Incidence at {number(result.horizon, 4)} (95% CI)"] = [
+        interval(row, percent) for row in groups[incidence].to_numpy()
     ]
     if len(groups) > 1:
-        table["Subdistribution HR"] = ["1", *(_interval(".2f", *row) for row in groups[ratios].to_numpy()[1:])]
+        table["Subdistribution HR"] = ["1", *(interval(row) for row in groups[ratios].to_numpy()[1:])]
     return str(table.to_string(index=False))
-
-
-def _interval(style: str, estimate: float, lower: float, upper: float) -> str:
-    if np.isnan(estimate):
-        return "not estimable"
-    return f"{estimate:{style}} ({'no interval' if np.isnan(lower) else f'{lower:{style}} to {upper:{style}}'})"
 
 
 def _trust(result: RiskGroups) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from .._core.types import Bools
+from ..cohort import Covariate
 from ..stats import OF_INTEREST
-from ._features import Feature
 from ._sample import Sample
 from .scorecard import Scorecard
 from .search import describe, meets
@@ -33,7 +33,7 @@ def card_table(card: Scorecard) -> pd.DataFrame:
     """Return a block of rows for each item, the last of them for a missing value."""
     rows = []
     for item in card.items:
-        name, bands = item.name(card.features), [(band.label, band.points) for band in item.bands(card.features)]
+        name, bands = card.name(item), [(band.label, band.points) for band in card.bands(item)]
         rows += [(name, *band, len(item.uses) > 1) for band in (*bands, ("missing", item.missing_points))]
     table = pd.DataFrame(rows, columns=["variable", "band", "points", "interaction"])
     return table.astype({"points": np.int64, "interaction": bool})
@@ -45,7 +45,7 @@ def scoring_rows(card: Scorecard, sample: Sample) -> tuple[RuleRow, ...]:
     return _rows([(s.rule, s.points, s.p_adjusted) for s in sets], [s.members for s in sets], sample)
 
 
-def listed_rows(found: Sequence[Listed], features: Sequence[Feature], sample: Sample) -> tuple[RuleRow, ...]:
+def listed_rows(found: Sequence[Listed], features: Sequence[Covariate], sample: Sample) -> tuple[RuleRow, ...]:
     """Return a row for each description, with 1 or -1 for its points."""
     labels = [(describe(d.conditions, features), 1 if d.is_higher else -1, d.p_adjusted) for d in found]
     return _rows(labels, [meets(description.conditions, sample.values) for description in found], sample)

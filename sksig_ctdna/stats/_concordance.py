@@ -8,14 +8,12 @@ from sklearn.utils import check_array
 from .._core.compilation import kernel
 from .._core.parameters import check_flags, check_number
 from .._core.types import Floats, Ints
-from ..cohort import as_pandas, read_outcome_of
+from ..cohort import as_pandas, read_outcome_of, read_span
 from ._risk_table import CENSORED, COMPETING, OF_INTEREST, RiskTable, to_status
 from ._undefined import undefined
 
 
-def concordance(
-    y: Any, risk: Any, *, event_of_interest: int = 1, horizon: float | None = None, weighted: bool = False
-) -> float:
+def concordance(y: Any, risk: Any, *, event_of_interest: int = 1, horizon: Any = None, weighted: bool = False) -> float:
     """Return how often a patient with the event is ranked above one who fared better (Wolbers' concordance).
 
     A patient fares better by being event-free for longer, or by having a competing event. Tied risks count a half.
@@ -26,7 +24,7 @@ def concordance(
     risk : array-like
         Higher means more likely to have the event.
     event_of_interest : int
-    horizon : float, optional
+    horizon : float or timedelta, optional
         Count only the events up to this time.
     weighted : bool
         Weight pairs by the inverse probability of staying in follow-up, so that the result does not depend on
@@ -49,7 +47,7 @@ def concordance(
     0.8
     """
     check_flags(weighted=weighted)
-    horizon = np.inf if horizon is None else check_number("horizon", horizon, 0)
+    horizon = np.inf if horizon is None else check_number("horizon", read_span("horizon", horizon), 0)
     event, duration = read_outcome_of(risk := as_pandas(risk), y)
     risk = check_array(risk, ensure_2d=False, dtype=np.float64, input_name="risk")
     if risk.ndim != 1:

@@ -1,7 +1,7 @@
 """The cumulative incidence of one cause among competing ones."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -25,6 +25,20 @@ class CumulativeIncidence(Curve):
     """
 
     _START = 0.0
+
+    def as_state(self) -> dict[str, Any]:
+        """Return what a locked model stores."""
+        steps = {"times": self.times, "estimate": self._estimate, "variance": self._variance, "at_risk": self._at_risk}
+        return steps | {"ends_in_censoring": self._ends_in_censoring}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        """Undo `as_state`."""
+        steps = np.array([state[name] for name in ("times", "estimate", "variance", "at_risk")], np.float64)
+        if steps.ndim != 2 or not steps.size or not (np.diff(steps[0]) > 0).all():
+            raise ValueError("a curve needs times that rise, and a value at each")
+        times, estimate, variance, at_risk = steps
+        return cls(times, estimate, variance, at_risk, bool(state["ends_in_censoring"]))
 
 
 def cumulative_incidence(y: Any, *, event_of_interest: int = 1) -> CumulativeIncidence:

@@ -42,7 +42,7 @@ def time_varying_cox(
         One column of trajectories, beside any baseline covariates that `cox` takes. With several markers, each gets
         a row, and a patient enters once all have been measured.
     term : {"detected", "ever detected", "log level"}
-        Whether the latest level is above zero; whether any level since time zero was; or the natural logarithm of the
+        Whether the latest draw was positive; whether any draw since time zero was; or the natural logarithm of the
         latest level, in which a zero counts as half the marker's smallest positive level.
     strata : array-like, optional
     event_of_interest : int
@@ -112,15 +112,18 @@ def _known_at_each_draw(draws: Draws, term: str) -> Draws:
         """Return the last row so far that is marked, which is another patient's if this one has none."""
         return np.maximum.accumulate(np.where(marked, rows, -1), axis=0)
 
-    measured = latest(~np.isnan(levels))
-    levels = np.take_along_axis(levels, measured, axis=0)
-    values: Floats
-    if term == "log level":
-        smallest = np.where(levels > 0, levels, np.inf).min(axis=0, initial=np.finfo(float).max)
-        values = np.log(np.maximum(levels, smallest / 2))
+    is_positive = draws.is_positive()
+    measured = latest(~np.isnan(levels) | is_positive)
+    if term == "ever detected":
+        values = latest(is_positive) >= first_rows
     else:
-        values = (levels > 0 if term == "detected" else latest(draws.levels > 0) >= first_rows).astype(np.float64)
+        values = np.take_along_axis(is_positive if term == "detected" else _logarithms(levels), measured, axis=0)
     return draws.with_levels(values).keep_rows((measured >= first_rows).all(axis=1))
+
+
+def _logarithms(levels: Floats) -> Floats:
+    smallest = np.where(levels > 0, levels, np.inf).min(axis=0, initial=np.finfo(float).max)
+    return np.asarray(np.log(np.fmax(levels, smallest / 2)))
 
 
 def _last_rows(draws: Draws) -> Bools:

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.types import Bools, Floats, Ints
-from ..cohort import as_pandas, owner_in, read_numbers, show, show_some
-from ._groups import read_groups
+from ..cohort import Covariate, as_pandas, as_table, show
 from ._undefined import UndefinedTestError
 
 
@@ -30,22 +29,17 @@ class Variable:
 
 
 def as_frame(X: Any) -> pd.DataFrame:
-    """Return a frame, a column or an array as a frame."""
+    """Return a frame, a column or an array as a frame. The columns of an array are numbered."""
     X = as_pandas(X)
-    table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
-    if not table.shape[1]:
-        raise ValueError("X has no columns.")
-    if table.columns.has_duplicates:
-        raise ValueError(f"X has more than one column called {show_some(table.columns[table.columns.duplicated()])}.")
-    return table
+    return as_table(X if isinstance(X, pd.DataFrame) else pd.DataFrame(X))
 
 
 def read_variable(column: pd.Series) -> Variable:
     """Read numbers, booleans, text or categories."""
-    if column.dtype.kind in "fiub":
-        return Variable(column.name, read_numbers(column, owner_in(column.index)))
-    codes, labels = read_groups(column.name, column, column, allow_missing=True)
-    return Variable(column.name, np.where(codes < 0, np.nan, codes), tuple(map(str, labels)))
+    if column.dtype.kind == "b":
+        return Variable(column.name, column.to_numpy(np.float64, na_value=np.nan))
+    covariate, values = Covariate.learn(column)
+    return Variable(column.name, values, covariate.categories)
 
 
 def complete_cases(missing: Mapping[Any, Bools]) -> Bools:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from cohorts import outcome, patient_table, risk_cohort
 from groupers import follow_rule, grouper
+from scipy import stats
 
 import sksig_ctdna as sg
 
@@ -76,3 +77,29 @@ def test_a_fitted_grouper_does_not_grow_with_the_cohort(monkeypatch):
     exact = sg.stats.cumulative_incidence(y[fitted.predict(X) == 2])
     assert fitted.groups_["incidence"][2] == exact.evaluate(fitted.horizon_)
     assert fitted.group_table(3)["incidence_3"][2] == pytest.approx(exact.evaluate(3), abs=0.011)
+
+
+def test_a_new_cohort_is_read_even_if_its_outcome_is_that_of_the_fit():
+    X, y = risk_cohort(1000)
+    table = grouper().fit(X, y).group_table(new_cohort=(X[::-1], y))
+    assert table["hazard_ratio"].max() < 2
+    assert not table["optimistic"].any()
+
+
+def test_an_incidence_of_zero_has_wilsons_interval():
+    X, y = risk_cohort(500)
+    fitted = grouper().fit(X, y)
+    lowest = fitted.group_table(1e-6).iloc[0].filter(regex="^(patients|incidence|lower|upper)").tolist()
+    assert lowest[1:] == pytest.approx([0, *stats.binomtest(0, lowest[0]).proportion_ci(method="wilson")])
+
+
+def test_recalibration_keeps_the_card_and_takes_the_new_cohorts_incidence():
+    fitted, (X, y) = grouper().fit(*risk_cohort(800)), risk_cohort(800, seed=1)
+    y, before = sg.to_outcome(y["event"], 2 * y["duration"]), fitted.groups_
+    updated, groups = fitted.recalibrated(X, y), fitted.predict(X)
+    np.testing.assert_array_equal(updated.predict(X), groups)
+    observed = sg.stats.cumulative_incidence(y[groups == 0]).evaluate(4)
+    np.testing.assert_allclose(updated.predict_cumulative_incidence(X[groups == 0], 4), observed)
+    pd.testing.assert_frame_equal(fitted.groups_, before)
+    with pytest.raises(ValueError, match="No new patient is in group 0"):
+        fitted.recalibrated(X[groups > 0], y[groups > 0])

@@ -1,4 +1,3 @@
-import dataclasses
 import re
 
 import numpy as np
@@ -46,10 +45,13 @@ def test_long_fits_show_progress(monkeypatch, capsys):
         assert ("Permutations" in capsys.readouterr().err) == progress
 
 
-def test_stability_tells_a_real_rule_from_a_lucky_one():
+def test_stability_tells_a_real_rule_from_a_chance_one():
     X = patient_table(500)
-    real, lucky = outcome(np.where(X["smoker"], 0.2, 0.03)), outcome(np.full(500, 0.05))
-    fits = (grouper().fit(X, real), real), (published(alpha=0.9, max_rules=1, max_preselected=18).fit(X, lucky), lucky)
+    real, chance = outcome(np.where(X["smoker"], 0.2, 0.03)), outcome(np.full(500, 0.05))
+    fits = (
+        (grouper().fit(X, real), real),
+        (published(alpha=0.9, max_rules=1, max_preselected=18).fit(X, chance), chance),
+    )
     stable, unstable = (sg.patterns.rule_stability(fit, X, y, n_resamples=20, random_state=0) for fit, y in fits)
     assert stable["stability"].max() >= 0.8
     assert stable["selected"].max() == 1
@@ -90,22 +92,9 @@ def test_a_fold_without_the_cause_has_no_score():
         assert np.isnan(grouper().fit(X, y).score(X[y["event"] != 1], y[y["event"] != 1]))
 
 
-def test_the_fitted_state_is_plain_data():
-    def check(value):
-        if dataclasses.is_dataclass(value):
-            assert value.__dataclass_params__.frozen
-            assert set(vars(value)) == {field.name for field in dataclasses.fields(value)}
-            value = tuple(vars(value).values())
-        if type(value) is tuple:
-            for part in value:
-                check(part)
-        else:
-            assert type(value) in (int, float, str, bool, type(None), np.ndarray)
-
-    X, y = risk_cohort(1500)
-    for fitted in (grouper(strata="site").fit(X, y), published().fit(X, y)):
-        check(fitted.result_)
-        restored = clone(fitted)
-        restored.result_ = fitted.result_
-        assert restored.summary() == fitted.summary()
-        pd.testing.assert_frame_equal(restored.explain(X), fitted.explain(X))
+def test_a_horizon_may_be_a_timedelta_and_by_default_is_the_median_time_of_the_events():
+    X, y = risk_cohort(300)
+    assert grouper().fit(X, y).horizon_ == np.median(y["duration"][y["event"] == 1])
+    fitted = grouper(horizon=pd.Timedelta(hours=48)).fit(X, y)
+    np.testing.assert_array_equal(fitted.groups_["incidence"], fitted.group_table(2)["incidence_2"])
+    assert "Incidence at 2 " in fitted.summary()

@@ -25,7 +25,7 @@ def test_only_the_columns_on_the_card_are_needed(fitted):
         fitted.predict(X.drop(columns="age"))
 
 
-@pytest.mark.filterwarnings("ignore:.*usual range")
+@pytest.mark.filterwarnings("ignore:.*another unit")
 def test_a_missing_value_is_neutral_and_its_range_is_shown(fitted):
     unknown, whole = X.assign(age=np.nan), fitted.explain(X)
     account = fitted.explain(unknown)
@@ -84,7 +84,7 @@ def test_another_unit_is_questioned_even_where_the_ranges_overlap():
     table = first[["age", "bili"]]
     fitted = grouper(event_of_interest=2).fit(table, sg.to_outcome(first["status"], first["futime"]))
     for name, factor, n_patients in (("bili", 17.1, 312), ("bili", 17.1, 20), ("age", 12, 1)):
-        with pytest.warns(UserWarning, match=f"'{name}' lies mostly outside its usual range"):
+        with pytest.warns(UserWarning, match=f"'{name}' seems to be in another unit"):
             fitted.predict(table.assign(**{name: table[name] * factor})[:n_patients])
     with warnings.catch_warnings(action="error"):
         for start in range(0, 312, 3):

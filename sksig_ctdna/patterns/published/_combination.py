@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..._core.types import Floats
-from .._features import Feature
+from ...cohort import Covariate
 from ..scorecard import Rule, Scorecard, rule_met
 from ..search import Condition, meets, without_uninformative
 from ..significance import Listed
@@ -14,7 +14,7 @@ from ._procedure import PublishedProcedure
 
 
 def combine(
-    features: Sequence[Feature], found: Sequence[Listed], values: Floats, method: PublishedProcedure, most_groups: int
+    features: Sequence[Covariate], found: Sequence[Listed], values: Floats, method: PublishedProcedure, most_groups: int
 ) -> Scorecard:
     """Return the card on which any high-risk rule outweighs all the low-risk ones."""
     if method.combine == "intersection":

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..._core.types import Floats, Ints
+from ...cohort import Covariate
 from .._cells import Cells
-from .._features import Feature
 from ._card import Rule, Scorecard, Variable, rule_met
 from ._model import Model
 
@@ -16,7 +16,7 @@ _MOST_POINTS = 10
 _MAX_BANDS = 6
 
 
-def to_points(model: Model, cells: Cells, features: Sequence[Feature]) -> Scorecard:
+def to_points(model: Model, cells: Cells, features: Sequence[Covariate]) -> Scorecard:
     """Return the card, with points in proportion to log hazard ratios, and as yet no groups."""
     by_feature: dict[int, Floats] = {}
     for term, effect in zip(model.terms, model.effects, strict=True):
@@ -68,7 +68,7 @@ def _best_edges(worth: Floats) -> Ints:
     return np.array([0, *reversed(edges)])
 
 
-def _variable(place: int, feature: Feature, cells: Cells, points: Ints) -> Variable:
+def _variable(place: int, feature: Covariate, cells: Cells, points: Ints) -> Variable:
     bounds, neutral = cells.bounds[place], round(float(np.average(points, weights=cells.counts(place))))
     if feature.categories is None:
         changes = np.flatnonzero(np.diff(points))

@@ -1,13 +1,14 @@
 """The scorecard, which is all that `predict` uses."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ..._core.types import Bools, Floats, Ints
-from .._features import Feature
+from ...cohort import Covariate, read_covariates
 from ..search import Condition, describe, meets, write_categories, write_interval
 
 
@@ -52,16 +53,16 @@ class Variable:
         column, edges = values[self.feature], self.bounds or np.arange(len(self.points) - 1)
         return np.where(np.isnan(column), np.nan, np.take(self.points, np.searchsorted(edges, column)))
 
-    def name(self, features: Sequence[Feature]) -> object:
+    def name(self, features: Sequence[Covariate]) -> object:
         """Return the column's label."""
         return features[self.feature].name
 
-    def bands(self, features: Sequence[Feature]) -> list[Band]:
+    def bands(self, features: Sequence[Covariate]) -> list[Band]:
         """Return the rows, apart from that for a missing value."""
         name, categories = self.name(features), features[self.feature].categories
         if categories is None:
             ends = zip((None, *self.bounds), (*self.bounds, None), strict=True)
-            rules = [write_interval(name, low, high) for low, high in ends]
+            rules = [write_interval(features[self.feature], low, high) for low, high in ends]
             return list(map(Band, rules, rules, self.points))
         by_points: dict[int, list[str]] = {points: [] for points in sorted(self.points)}
         for category, points in zip(categories, self.points, strict=True):
@@ -91,11 +92,11 @@ class Rule:
         """Return each patient's points, or NaN where a missing value leaves them open, given features × patients."""
         return self.points[0] + (self.points[1] - self.points[0]) * rule_met(self.conditions, values)
 
-    def name(self, features: Sequence[Feature]) -> object:
+    def name(self, features: Sequence[Covariate]) -> object:
         """Return the conjunction in words."""
         return describe(self.conditions, features)
 
-    def bands(self, features: Sequence[Feature]) -> list[Band]:
+    def bands(self, features: Sequence[Covariate]) -> list[Band]:
         """Return the rows, apart from that for a missing value."""
         text = describe(self.conditions, features)
         return [Band("no", f"not ({text})", self.points[0]), Band("yes", text, self.points[1])]
@@ -105,16 +106,35 @@ class Rule:
 class Scorecard:
     """With no items, it puts everyone in one group."""
 
-    #: Every column that was searched, whether on the card or not.
-    features: tuple[Feature, ...]
+    #: The columns that its items refer to by place. There may be others among them.
+    features: tuple[Covariate, ...]
     items: tuple[Variable | Rule, ...] = ()
     #: The lowest total of each group but the first.
     cuts: tuple[int, ...] = ()
+    #: Whether a band with one value is written "x = 0", and not "x <= 0". A locked card keeps its wording.
+    names_single_values: bool = True
 
     @property
     def uses(self) -> list[int]:
         """The features that it reads."""
         return sorted({place for item in self.items for place in item.uses})
+
+    def name(self, item: Variable | Rule) -> object:
+        """Return a variable's label, or a rule in words."""
+        return item.name(self._for_wording())
+
+    def bands(self, item: Variable | Rule) -> list[Band]:
+        """Return an item's rows, apart from that for a missing value."""
+        return item.bands(self._for_wording())
+
+    def _for_wording(self) -> Sequence[Covariate]:
+        return self.features if self.names_single_values else [replace(each, span=None) for each in self.features]
+
+    def read(self, table: pd.DataFrame) -> Floats:
+        """Return features × patients, with NaN for the features that the card does not use."""
+        values = np.full((len(self.features), len(table)), np.nan)
+        values[self.uses] = read_covariates([self.features[place] for place in self.uses], table)
+        return values
 
     def known_points(self, values: Floats) -> Floats:
         """Return patients × items, with NaN where a value is missing."""
@@ -129,11 +149,11 @@ class Scorecard:
         """Yield each rule, and each band that scores, given features × patients."""
         for item in self.items:
             if isinstance(item, Rule):
-                text, added = describe(item.conditions, self.features), item.points[1] - item.points[0]
+                text, added = str(self.name(item)), item.points[1] - item.points[0]
                 yield ScoringSet(text, added, meets(item.conditions, values), item.uses, item.p_adjusted)
                 continue
             column, points = values[item.feature], item.known_points(values)
-            for place, band in enumerate(item.bands(self.features)):
+            for place, band in enumerate(self.bands(item)):
                 in_band = np.searchsorted(item.bounds, column) == place if item.bounds else True
                 if band.points:
                     yield ScoringSet(band.rule, band.points, (points == band.points) & in_band, item.uses, None)

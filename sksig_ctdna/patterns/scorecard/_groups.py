@@ -17,7 +17,7 @@ from ._model import Model
 _NEIGHBOURS_DIFFER = ndtri(0.95)
 
 
-def cut_into_groups(card: Scorecard, model: Model, most_groups: int, min_size: int, horizon: float | None) -> Scorecard:
+def cut_into_groups(card: Scorecard, model: Model, most_groups: int, min_size: int, horizon: float) -> Scorecard:
     """Return the card with its cuts, or an empty card if the patients cannot fill two groups.
 
     The cuts maximise the concordance that the model expects, which is steadier than that observed.
@@ -36,18 +36,6 @@ def cut_into_groups(card: Scorecard, model: Model, most_groups: int, min_size: i
         if len(starts) == 1 or _in_order(groups, sample, horizon):
             return _shortest_card(card, points, groups)
     return Scorecard(card.features)
-
-
-def default_horizon(groups: Ints, sample: Sample) -> float:
-    """Return a round time by which most events have happened, and up to which every group is followed."""
-    event_times = sample.duration[sample.status == OF_INTEREST]
-    time = np.quantile(event_times, 0.9, method="higher") if len(event_times) else sample.duration.max()
-    for group in np.unique(groups):
-        duration, status = sample.duration[groups == group], sample.status[groups == group]
-        if not status[duration == duration.max()].all():  # a curve that ends in events is known for all time
-            time = min(time, duration.max())
-    rounded = float(f"{time:.2g}")
-    return rounded if rounded <= time else float(f"{rounded - 10 ** (np.floor(np.log10(time)) - 1):.2g}")
 
 
 def _shortest_card(card: Scorecard, points: Ints, groups: Ints) -> Scorecard:
@@ -89,8 +77,7 @@ def _best_cuts(worth: Floats, rises: Bools, most_groups: int) -> Iterator[Ints]:
         yield np.array(ends[:0:-1])
 
 
-def _in_order(groups: Ints, sample: Sample, horizon: float | None) -> bool:
+def _in_order(groups: Ints, sample: Sample, horizon: float) -> bool:
     """Whether incidence at the horizon, or at the end of a group's follow-up, rises from each group to the next."""
-    horizon = default_horizon(groups, sample) if horizon is None else horizon
     curves = incidence_by_group(sample.status, sample.duration, groups)
     return bool((np.diff([curve.evaluate(horizon, carry_forward=True) for curve in curves]) > 0).all())

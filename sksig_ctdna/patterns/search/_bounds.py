@@ -10,7 +10,7 @@ from ..._core.types import Floats
 _SAME = 1e-12
 # A bound may move this far towards the next quantile, or at most a decile, to find a round number. No two can meet.
 _LEEWAY = 0.49
-# In smaller cohorts, bounds finer than deciles add luck and no accuracy.
+# In smaller cohorts, bounds finer than deciles add noise and no accuracy.
 _LARGE_COHORT, _DECILES, _FINE_BINS = 1000, 10, 16
 _FLOAT_DIGITS = 18
 
@@ -23,16 +23,25 @@ def finest_bins(n_patients: int) -> int:
 def round_bounds(values: Floats, n_bins: int | None) -> Floats:
     """Return a bound in every gap between the values, or one near each of the quantiles that make `n_bins` bins."""
     distinct, counts = np.unique(values, return_counts=True)
-    gaps = np.flatnonzero(np.diff(distinct) > _SAME * np.abs(distinct[1:]))
-    shares, below, above = np.cumsum(counts)[gaps] / len(values), distinct[gaps], distinct[gaps + 1]
+    if len(distinct) < 2:
+        return np.empty(0)
+    error = _SAME * np.maximum(np.abs(distinct[1:]), np.median(np.abs(distinct)))
+    gaps = np.flatnonzero(np.diff(distinct) > error)
+    shares, below, above = np.cumsum(counts)[gaps] / len(values), distinct[gaps], (distinct[1:] - error)[gaps]
     if n_bins is None or len(gaps) < n_bins:
-        return np.array(list(map(roundest_between, below.tolist(), above.tolist())))
+        return _roundest(below, above)
     nearest = np.unique(np.searchsorted((shares[:-1] + shares[1:]) / 2, np.arange(1, n_bins) / n_bins))
     leeway = _LEEWAY * np.minimum(np.diff(shares[nearest], prepend=0, append=1), 1 / _DECILES)
     first = np.searchsorted(shares, shares[nearest] - leeway[:-1])
     last = np.searchsorted(shares, shares[nearest] + leeway[1:], side="right") - 1
-    bounds = np.array(list(map(roundest_between, below[first].tolist(), above[last].tolist())))
-    return np.where(np.isin(np.searchsorted(distinct, bounds, side="right") - 1, gaps), bounds, below[nearest])
+    bounds = _roundest(below[first], above[last])
+    # A round number can fall among values that differ by rounding only. It then moves to the gap above them.
+    gap = np.searchsorted(above, bounds, side="right")
+    return _roundest(np.maximum(below[gap], bounds), above[gap])
+
+
+def _roundest(lows: Floats, highs: Floats) -> Floats:
+    return np.array(list(map(roundest_between, lows.tolist(), highs.tolist())))
 
 
 def roundest_between(low: float, high: float) -> float:

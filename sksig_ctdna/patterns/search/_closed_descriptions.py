@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..._core.parameters import check_integer
 from ..._core.types import Floats
-from .._features import Feature, as_table, read_features
+from ...cohort import Covariate, as_table, learn_covariates
 from ._bits import unpack
 from ._close_by_one import close_by_one
 from ._scaling import SearchTooLargeError, scale
@@ -55,7 +55,7 @@ def count_closed_descriptions(X: Any, *, limit: int = 100_000_000) -> int:
     6
     """
     check_integer("limit", limit, 1)
-    scaling, count = scale(*read_features(as_table(X)), None, {}), 1
+    scaling, count = scale(*learn_covariates(as_table(X)), None, {}), 1
     for parents, _, _ in close_by_one(scaling, scaling.everyone, 1):
         if (count := count + len(parents)) > limit:
             raise SearchTooLargeError(f"X has over limit={limit:,} closed descriptions. Raise limit, or bin X.")
@@ -85,7 +85,7 @@ def iter_closed_descriptions(X: Any) -> Iterator[ClosedDescription]:
     {'age': (40.0, 60.0), 'sex': frozenset({'f'})}
     """
     table = as_table(X)
-    features, values = read_features(table)
+    features, values = learn_covariates(table)
     scaling = scale(features, values, None, {})
     yield ClosedDescription(table.index, _describe(features, values))
     for _, _, extents in close_by_one(scaling, scaling.everyone, 1):
@@ -93,7 +93,7 @@ def iter_closed_descriptions(X: Any) -> Iterator[ClosedDescription]:
             yield ClosedDescription(table.index[members], _describe(features, values[:, members]))
 
 
-def _describe(features: list[Feature], values: Floats) -> dict[Any, Any]:
+def _describe(features: list[Covariate], values: Floats) -> dict[Any, Any]:
     description: dict[Any, Any] = {}
     for feature, column, *ends in zip(features, values, values.min(axis=1), values.max(axis=1), strict=True):
         if np.isnan(ends[0]):

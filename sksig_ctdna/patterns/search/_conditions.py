@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ..._core.types import Bools, Floats
-from .._features import Feature
+from ...cohort import Covariate
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,19 @@ def without_uninformative(conditions: Sequence[Condition], values: Floats) -> tu
     return tuple(kept)
 
 
-def describe(conditions: Sequence[Condition], features: Sequence[Feature]) -> str:
+def describe(conditions: Sequence[Condition], features: Sequence[Covariate]) -> str:
     """Write a conjunction out, one clause to a feature."""
     places = sorted({condition.feature for condition in conditions})
     return " and ".join(_clause(features[place], [c for c in conditions if c.feature == place]) for place in places)
 
 
-def write_interval(name: object, low: float | None, high: float | None) -> str:
-    """Write that a number is above `low` and at most `high`."""
+def write_interval(feature: Covariate, low: float | None, high: float | None) -> str:
+    """Write that a number is above `low` and at most `high`, or name the one value that this leaves."""
+    name, (least, greatest) = feature.name, feature.span or (np.nan, np.nan)
+    if feature.is_binary and least <= ((high or 0.0) if low is None else low) < greatest:
+        return f"{name} = {_number(least if low is None else greatest)}"
+    if low is None and high == least == 0:
+        return f"{name} = 0"
     if low is not None and high is not None:
         return f"{_number(low)} < {name} <= {_number(high)}"
     return f"{name} <= {_number(high)}" if high is not None else f"{name} > {_number(low or 0.0)}"
@@ -68,7 +73,7 @@ def write_categories(name: object, categories: Sequence[str]) -> str:
     return f"{name} = {categories[0]}" if len(categories) == 1 else f"{name} in {{{', '.join(categories)}}}"
 
 
-def _clause(feature: Feature, conditions: Sequence[Condition]) -> str:
+def _clause(feature: Covariate, conditions: Sequence[Condition]) -> str:
     if all(condition.relation == "is known" for condition in conditions):
         return f"{feature.name} is known"
     if feature.categories is not None:
@@ -76,7 +81,7 @@ def _clause(feature: Feature, conditions: Sequence[Condition]) -> str:
         allowed = np.all([condition.holds(places) for condition in conditions], axis=0)
         return write_categories(feature.name, list(compress(feature.categories, allowed)))
     low = max((c.value for c in conditions if c.relation == ">"), default=None)
-    return write_interval(feature.name, low, min((c.value for c in conditions if c.relation == "<="), default=None))
+    return write_interval(feature, low, min((c.value for c in conditions if c.relation == "<="), default=None))
 
 
 def _number(value: float) -> str:

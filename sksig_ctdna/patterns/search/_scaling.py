@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.types import Bits, Floats, Ints
-from ...cohort import to_offsets
-from .._features import Feature
+from ...cohort import Covariate, to_offsets
 from ._bits import pack
 from ._bounds import round_bounds
 from ._conditions import Condition
@@ -38,7 +37,9 @@ class Scaling:
         return pack(np.ones(self.n_patients, bool))
 
 
-def scale(features: Sequence[Feature], values: Floats, n_bins: int | None, cut_points: Mapping[Any, Floats]) -> Scaling:
+def scale(
+    features: Sequence[Covariate], values: Floats, n_bins: int | None, cut_points: Mapping[Any, Floats]
+) -> Scaling:
     """Return the conditions for features × patients. Without `n_bins`, every distinct value is a bound."""
     chains: list[list[Condition]] = []
     for place, (feature, column) in enumerate(zip(features, values, strict=True)):
@@ -65,7 +66,7 @@ def scale(features: Sequence[Feature], values: Floats, n_bins: int | None, cut_p
     return Scaling(conditions, to_offsets(np.array([len(chain) for chain in chains], int)), members, n_patients)
 
 
-def bounds_of(feature: Feature, known: Floats, n_bins: int | None, cut_points: Mapping[Any, Floats]) -> Floats:
+def bounds_of(feature: Covariate, known: Floats, n_bins: int | None, cut_points: Mapping[Any, Floats]) -> Floats:
     """Return where a feature may be cut, given its known values. Categories are cut after each but the last."""
     if feature.categories is not None:
         return np.unique(known)[:-1]

@@ -8,8 +8,8 @@ computed within blocks, and each block's own score is then shared among its pati
 import numpy as np
 
 from ..._core.types import Bools, Floats, Ints
+from ...cohort import MAX_CATEGORIES
 from ...stats import CENSORED, COMPETING, SortedSample, gray_residuals
-from .._features import MAX_CATEGORIES
 from .._sample import Sample
 from ._set_sums import DAMPING
 

@@ -15,7 +15,7 @@ GROUPERS = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:.*(missing|outside its usual range)")
+@pytest.mark.filterwarnings("ignore:.*(missing|another unit)")
 @pytest.mark.parametrize("name", GROUPERS)
 def test_the_printed_card_gives_predict(name):
     X, new = messy_table(1500, 0), messy_table(2000, 1, stretch=3)
@@ -58,3 +58,10 @@ def test_there_are_at_most_eight_variables():
     X = np.random.default_rng(0).normal(size=(2000, 12))
     card = grouper(max_conditions=1).fit(X, outcome(0.1 * np.exp(0.3 * X.sum(axis=1)))).scorecard()
     assert card["variable"].nunique() == 8
+
+
+def test_a_yes_or_no_and_a_level_of_zero_read_as_such():
+    X = patient_table(1500)
+    X = X[[]].assign(node=X["smoker"].astype(int), level=np.where(X["sex"] == "m", X["age"], 0))
+    card = grouper(n_groups=4).fit(X, outcome(0.02 * 3.0 ** (X["node"] + (X["level"] > 0)).to_numpy())).scorecard()
+    assert {"node = 0", "node = 1", "level = 0"} <= set(card["band"])

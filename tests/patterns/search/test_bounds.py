@@ -34,3 +34,13 @@ def test_no_bound_parts_values_that_differ_by_rounding():
     values = np.r_[np.linspace(0, 0.29, 49), 0.3, 0.1 + 0.2, np.linspace(0.31, 0.6, 49)]
     for n_bins in (2, None):
         assert 0.3 not in round_bounds(values, n_bins)
+
+
+@pytest.mark.parametrize("n_bins", [10, 16, None])
+def test_rounding_error_in_the_values_does_not_show_in_the_bounds(n_bins):
+    for seed in range(20):
+        first, second, third = np.random.default_rng(seed).integers(-10, 10, (3, 300)) / 20
+        values = first + second - third
+        bounds = round_bounds(values, n_bins)
+        np.testing.assert_array_equal(bounds, bounds.round(3))
+        np.testing.assert_array_equal(values <= bounds[:, None], values.round(3) <= bounds[:, None])

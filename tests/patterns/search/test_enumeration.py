@@ -8,7 +8,7 @@ from cohorts import outcome
 from groupers import family_of, grouper, random_table
 
 import sksig_ctdna as sg
-from sksig_ctdna.patterns._features import read_features
+from sksig_ctdna.cohort import learn_covariates
 from sksig_ctdna.patterns.search import meets, pack
 
 
@@ -32,7 +32,7 @@ def test_a_finite_search_finds_each_set_once_by_its_shortest_conjunction(seed, m
     family, nodes, sets = family_of(table, max_conditions, min_size=2)
     assert len(sets) == len(expected)
     assert dict(zip(sets, family.tree.lengths[nodes], strict=True)) == expected
-    values = read_features(table)[1]
+    values = learn_covariates(table)[1]
     assert [frozenset(np.flatnonzero(meets(family.conjunction(node), values))) for node in nodes] == sets
 
 
