@@ -8,7 +8,16 @@ import pandas as pd
 
 from .._core.parameters import check_choice
 from .._core.types import Bools, Floats
-from ..cohort import ROUNDING, Cohort, Draws, check_same_clock, read_outcome_of, show_some, trajectory_columns
+from ..cohort import (
+    ROUNDING,
+    Cohort,
+    Draws,
+    check_same_clock,
+    precedes_end,
+    read_outcome_of,
+    show_some,
+    trajectory_columns,
+)
 from ._curve import normal_quantile
 from ._groups import read_strata
 from ._hazard_ratios import cox_columns
@@ -32,7 +41,8 @@ def time_varying_cox(
     """Estimate the hazard ratio of a marker as it was known at each moment of follow-up.
 
     A patient enters at their first draw after time zero. A draw on day t counts for events after t, until the next
-    draw. Grouping patients from time zero by whether they were ever positive would use the future, and this does not.
+    draw. Where durations are rounded, as to whole months, a draw that may have been on the last day does not count.
+    Grouping patients from time zero by whether they were ever positive would use the future, and this does not.
 
     Parameters
     ----------
@@ -82,9 +92,9 @@ def time_varying_cox(
     if term == "log level":
         Cohort(draws, table.index).require_non_negative("term='log level'")
 
-    # A draw that differs from the time of an event only by rounding error is on that day, and so does not precede it.
+    draws = _known_at_each_draw(draws.keep_rows((draws.times > 0) & precedes_end(draws, duration)), term)
+    # A draw that differs from the time of another patient's event only by rounding error does not precede it.
     draws = replace(draws, times=draws.times * (1 + ROUNDING))
-    draws = _known_at_each_draw(draws.keep_rows((draws.times > 0) & (draws.times < duration[draws.owners])), term)
     covariates = {name: read_variable(column) for name, column in table.items() if name != series[0]}
     missing = {series[0]: draws.lengths == 0} | {name: np.isnan(found.values) for name, found in covariates.items()}
     draws = draws.keep_rows(complete_cases(missing)[draws.owners])

@@ -109,6 +109,14 @@ class TestTimeVarying:
         tables = [sg.stats.time_varying_cox(y, trajectories(table), term=term) for table in (draws, changed)]
         pd.testing.assert_frame_equal(*tables)
 
+    def test_with_durations_in_whole_months_a_draw_on_the_day_of_the_event_predicts_nothing(self):
+        draws, y = noise_draws(300, 0)
+        cases = np.flatnonzero(y["event"] == 1)
+        at_event = pd.DataFrame({"id": cases, "day": y["duration"][cases], "count": 9})
+        X = trajectories(pd.concat([draws, at_event]).assign(day=lambda table: 30 * table["day"]))
+        table = sg.stats.time_varying_cox(sg.to_outcome(y["event"], 30 * y["duration"].round()), X)
+        assert table["lower"].iloc[0] < 1 < table["upper"].iloc[0]
+
     def test_noise_gets_no_credit_for_having_lived_to_be_positive(self):
         cohorts = [noise_draws(150, seed) for seed in range(40)]
         fits = [sg.stats.time_varying_cox(y, trajectories(draws), term="ever detected") for draws, y in cohorts]
