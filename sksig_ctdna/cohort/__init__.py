@@ -13,9 +13,9 @@ from ._columns import (
     as_text as as_text,
     decoded as decoded,
     find_column as find_column,
+    if_unknown as if_unknown,
     owner_in as owner_in,
     parse_numbers as parse_numbers,
-    read_ids as read_ids,
     read_numbers as read_numbers,
     refuse as refuse,
     show as show,
@@ -34,6 +34,7 @@ from ._covariates import (
 from ._draws import Draws as Draws, concatenate as concatenate, to_offsets as to_offsets
 from ._frames import as_pandas as as_pandas
 from ._horizon import default_horizon as default_horizon
+from ._ids import read_ids as read_ids, totals_rows as totals_rows
 from ._join import join_patients
 from ._labels import Classes as Classes, read_labels as read_labels, read_labels_of as read_labels_of
 from ._landmark import landmark
@@ -67,6 +68,7 @@ from ._units import (
     usual_range as usual_range,
 )
 from ._variants import variant_table
+from ._words import is_one_of as is_one_of, without_missing as without_missing
 
 __all__ = [
     "Trajectory",

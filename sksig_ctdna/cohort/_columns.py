@@ -1,4 +1,4 @@
-"""Reading the columns of a user's table: text, ids and numbers, however they were saved."""
+"""Reading the columns of a user's table: text and numbers, however they were saved."""
 
 import re
 from collections.abc import Callable, Hashable
@@ -8,11 +8,20 @@ import numpy as np
 import pandas as pd
 
 from .._core.compilation import kernel
-from .._core.types import Bools, Floats, Ints
+from .._core.messages import Message, argument
+from .._core.types import Bools, Floats
 from ._draws import read_only
 
 #: Says whose a row is, given its position: "patient 'A7'".
 Owner = Callable[[int], str]
+
+#: As R, Python, Excel, SQL and SAS write a missing value. "None" can be a treatment, and any of them an id.
+MISSING = ("na", "n/a", "n.a.", "nan", "nat", "<na>", "#n/a", "null", ".")
+
+HOW_NUMBERS_ARE_WRITTEN = Message(
+    "Tell read_csv how numbers are written, as with decimal=',' or thousands=','.",
+    'Say how numbers are written, as with --decimal "," or --thousands ",".',
+)
 
 # pandas.read_sas reads a zero in a transport file as 16**-65, which other programs then save as 5.4e-79 or so.
 _SAS_ZERO_FROM, _SAS_ZERO_TO = 5.39e-79, 5.41e-79
@@ -39,7 +48,13 @@ def refuse(faulty: Bools, cells: Any, column: Any, owner: Owner, problem: str) -
     row, others = int(np.argmax(faulty)), int(np.sum(faulty)) - 1
     value = cells.iloc[row] if isinstance(cells, pd.Series) else cells[row]
     more = f" (and {others:,} more like it)" if others else ""
-    raise ValueError(f"Column {show(column)} has {show(value)} for {owner(row)}{more}: {problem}")
+    raise ValueError(f"Column {show(column)} has {show(value)} for {owner(row)}{more}: " + problem)
+
+
+def if_unknown(cell: Any) -> Message:
+    """Return the advice on a word or a code that may stand for a missing value, the same for every kind of column."""
+    declared = argument("missing", [cell.item() if isinstance(cell, np.generic) else cell])
+    return "If it means unknown, pass " + declared + Message(" when the table is read.", ".")
 
 
 def as_list(labels: Any) -> list[Any]:
@@ -88,18 +103,10 @@ def as_text(column: pd.Series) -> pd.Series:
     return text.mask((text == "").fillna(False))
 
 
-def read_ids(column: pd.Series) -> tuple[Ints, pd.Index]:
-    """Return each row's position among the sorted ids, -1 where it has none, and those ids."""
-    codes, distinct = pd.factorize(column)
-    ids = pd.Index(np.asarray(distinct, object if column.dtype.kind == "S" else None)).infer_objects()
-    if ids.dtype.kind == "f":
-        ids = pd.Index(tidy(ids.to_numpy(np.float64))[0])
-        if (ids % 1 == 0).all():  # an empty row turns whole numbers into floats
-            ids = ids.astype(np.int64)
-    elif ids.dtype.kind == "O":
-        ids = pd.Index(as_text(pd.Series(ids, name=column.name)).to_numpy(object, na_value=None))
-    places, ids = pd.factorize(ids, sort=True)
-    return np.append(places, -1)[codes], ids.rename(column.name)
+def as_words(column: pd.Series) -> pd.Series:
+    """Return the cells as `as_text` does, with the usual words for a missing value emptied too."""
+    text = as_text(column)
+    return text.mask(text.str.lower().isin(MISSING))
 
 
 def parse_numbers(column: pd.Series) -> tuple[Floats, Bools]:
@@ -108,12 +115,13 @@ def parse_numbers(column: pd.Series) -> tuple[Floats, Bools]:
     return tidy(numbers)[0], np.zeros(len(column), bool) if unreadable is None else unreadable
 
 
-def read_numbers(column: pd.Series, owner: Owner) -> Floats:
-    """Return finite floats, with NaN for an empty cell."""
+def read_numbers(column: pd.Series, owner: Owner, advice_on_word: Callable[[str], str] = if_unknown) -> Floats:
+    """Return finite floats, with NaN for an empty cell or a usual word for a missing value."""
     numbers, unreadable = _parse(column)
     if unreadable is not None and unreadable.any():
-        advice = _advice_on(str(as_text(column[unreadable].head(1)).iloc[0]))
-        refuse(unreadable, column, column.name, owner, f"that is not a number. {advice}")
+        cell = str(as_text(column[unreadable].head(1)).iloc[0])
+        advice = _advice_on_number(cell) or advice_on_word(cell)
+        refuse(unreadable, column, column.name, owner, "that is not a number. " + advice)
     if column.dtype.kind in "iub":
         return numbers
     numbers, _, has_infinity = tidy(numbers)
@@ -148,18 +156,17 @@ def _parse(column: pd.Series) -> tuple[Floats, Bools | None]:
     cells = pd.Series(np.asarray(distinct), name=column.name).infer_objects()
     if cells.dtype.kind in "fiub":
         return np.append(cells.to_numpy(np.float64), np.nan)[codes], None
-    text = as_text(cells)
+    text = as_words(cells)
     readable = pd.to_numeric(text, errors="coerce").notna().to_numpy()
     numbers = np.full(len(cells) + 1, np.nan)
     numbers[:-1][readable] = text[readable].to_numpy(object).astype(np.float64)  # to_numeric may lose the last digit
     return numbers[codes], np.append(text.notna().to_numpy() & ~readable, False)[codes]
 
 
-def _advice_on(cell: str) -> str:
+def _advice_on_number(cell: str) -> str | None:
+    """Return advice on a cell that starts like a number, and None for a word."""
     if re.fullmatch(r"[+-]?[\d.,' \xa0\u202f]*\d(?:[eE][+-]?\d+)?", cell, re.ASCII):
-        return "Tell read_csv how numbers are written, as with decimal=',' or thousands=','."
-    if re.match(r"<|≤|(?:nd|n\.d\.|not detected|undetect\w+|neg\w*|bl[od]?q|lo[dq])$", cell, re.IGNORECASE):
-        return "Write a result below the detection limit as 0."
-    if re.match(r"[+-]?\d", cell):
+        return HOW_NUMBERS_ARE_WRITTEN
+    if re.match(r"[-+>≥]? ?\d", cell):
         return "Leave only the number in the cell, in one unit for the whole column."
-    return "Write the number, or leave the cell empty if it is unknown."
+    return None

@@ -9,10 +9,13 @@ from sklearn.utils import check_array
 
 from .._core.types import Array, Floats
 from ._array import TrajectoryArray, TrajectoryDtype, to_series, trajectory_columns
-from ._columns import owner_in, read_ids, read_numbers, refuse, sep_hint, show_some, tidy
+from ._columns import owner_in, read_numbers, refuse, sep_hint, show_some, tidy
 from ._draws import Draws
 from ._frames import as_pandas
-from ._long_table import to_trajectories
+from ._ids import read_ids
+from ._long_table import gather
+from ._results import describe_markers
+from ._rows import read_rows
 from ._times import Times, parse_times
 from ._trajectory import is_trajectory
 
@@ -146,11 +149,11 @@ def _from_multiindex(panel: pd.DataFrame, ids: pd.Index | None = None) -> Cohort
     patients = panel.index.get_level_values(0)
     names = [f"{name} of the index" for name in ("patient", "time")]
     table = panel.set_axis(pd.MultiIndex.from_arrays([patients, panel.index.get_level_values(1)], names=names))
-    series = to_trajectories(table, patient=names[0], time=names[1], values=list(panel.columns))
+    rows = read_rows(table, describe_markers(list(panel.columns), None, None, None), patient=names[0], time=names[1])
     if ids is not None:
-        return Cohort(series.reindex(range(len(ids))).array.draws, ids)
+        return Cohort(gather(rows).take(rows.ids.get_indexer(range(len(ids)))), ids)
     found = patients.unique()
-    return Cohort(series.array.draws.take(read_ids(pd.Series(found))[0]), found)
+    return Cohort(gather(rows).take(read_ids(pd.Series(found))[0]), found)
 
 
 def _from_wide_frame(X: pd.DataFrame) -> Cohort:

@@ -25,11 +25,17 @@ def _column(column: nw.Series[Any]) -> pd.Series:
     """Convert by way of NumPy, because polars' own `to_pandas` needs pyarrow."""
     dtype, name = column.dtype, column.name or None
     if isinstance(dtype, nw.Categorical | nw.Enum):
-        order = column.cat.get_categories().to_list() if nw.is_ordered_categorical(column) else None
+        # Before polars 1.32, its plain categories claim the order in which they first appeared.
+        is_ordered = (
+            isinstance(dtype, nw.Enum) if column.implementation.is_polars() else nw.is_ordered_categorical(column)
+        )
+        order = column.cat.get_categories().to_list() if is_ordered else None
         return pd.Series(pd.Categorical(column.to_list(), order, ordered=order is not None), name=name)
     if isinstance(dtype, nw.Datetime) and dtype.time_zone:
         instants = pd.Series(column.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy(), name=name)
         return instants.dt.tz_localize("UTC").dt.tz_convert(dtype.time_zone)
+    if dtype.is_nested():  # NumPy would give it two dimensions
+        return pd.Series(column.to_list(), name=name, dtype=object)
     if dtype.is_integer() and column.null_count():  # as floats, long ids would lose their last digits
         return pd.Series(column.fill_null(0).to_numpy(), name=name).convert_dtypes().mask(column.is_null().to_numpy())
     return pd.Series(column.to_numpy(), name=name)

@@ -8,8 +8,10 @@ import pandas as pd
 
 from .._core.parameters import check_choice
 from ._array import TrajectoryDtype
-from ._columns import read_ids, sep_hint, show_some
+from ._columns import sep_hint, show_some
 from ._frames import as_pandas
+from ._ids import read_ids, totals_rows
+from ._words import check_declared, without_missing
 
 
 def join_patients(
@@ -19,13 +21,14 @@ def join_patients(
     on: Hashable | None = None,
     name: Hashable | None = None,
     unmatched: str = "raise",
+    missing: Any = None,
 ) -> pd.DataFrame:
     """Add trajectories to a table of patients, matching by id and never by position.
 
     Parameters
     ----------
     patients : DataFrame
-        One row per patient. Empty rows are dropped.
+        One row per patient. Empty rows and a row of totals are dropped.
     trajectories : Series
         As `to_trajectories` returns.
     on : label, optional
@@ -35,6 +38,8 @@ def join_patients(
         The name of the new column, by default that of `trajectories`.
     unmatched : {"raise", "drop"}
         What to do about ids found on one side only: report them in an error, or leave them out.
+    missing : word or code, list of them, or dict of such by column, optional
+        What the table writes for an unknown value, as in ``"unknown"`` or ``{"age": 999}``. Those cells are emptied.
 
     Returns
     -------
@@ -71,6 +76,10 @@ def join_patients(
     if (places < 0).all():
         raise ValueError(f"No id matches: the table has {show_some(ids)}, the draws {show_some(series_ids)}.")
     joined = table[places >= 0].copy()
+    check_declared("missing", missing, table.columns)
+    for place in range(joined.shape[1] if missing is not None else 0):
+        if not isinstance((column := joined.iloc[:, place]).dtype, TrajectoryDtype):
+            joined.isetitem(place, without_missing(column, missing))
     joined[name] = trajectories.array.take(places[places >= 0])
     return joined
 
@@ -86,7 +95,8 @@ def _indexed_by_id(patients: pd.DataFrame, on: Hashable | None) -> pd.DataFrame:
     places, ids = read_ids(patients.index.to_series())
     if (nameless := (places < 0) & patients.notna().any(axis=1).to_numpy()).any():
         raise ValueError(f"Column {on!r} has no id in row {show_some(np.flatnonzero(nameless))} of the patients.")
-    table = patients[places >= 0].set_axis(ids[places[places >= 0]])
+    is_patient = (places >= 0) & ~totals_rows(places, ids)
+    table = patients[is_patient].set_axis(ids[places[is_patient]])
     if table.index.has_duplicates:
         repeated = table.index[table.index.duplicated()].unique()
         raise ValueError(f"Column {on!r} lists patient {show_some(repeated)} more than once.")

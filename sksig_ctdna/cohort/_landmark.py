@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._core.messages import Message
 from .._core.parameters import check_integer
 from ._array import TrajectoryArray, trajectory_columns
 from ._clock import check_same_clock, refuse_dates
@@ -74,7 +75,8 @@ def landmark(X: Any, y: Any = None, time: Any = None, *, start: Any = None, min_
         enough &= window.lengths >= min_draws
     kept = at_risk & enough
     if not kept.any():
-        raise ValueError(f"At time={time:g} no patient is still at risk with {min_draws} or more draws in the window.")
+        when = Message(f"At time={time:g}", f"At the landmark, time {time:g},")
+        raise ValueError(when + f" no patient is still at risk with {min_draws} or more draws in the window.")
     if (short := at_risk & ~enough).any():
         patients = show_some(table.index[short])
         warnings.warn(f"Left out for having fewer than {min_draws} draws in the window: {patients}.", stacklevel=2)

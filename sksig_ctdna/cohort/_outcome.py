@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._core.messages import Message
 from .._core.types import Array, Floats, Ints
 from ._alignment import check_same_length, check_same_patients, index_of
 from ._columns import Owner, owner_in, refuse, show, show_some
 from ._event_codes import MAX_CAUSES, read_event_codes
 from ._frames import as_pandas
-from ._times import ROUNDING, parse_times
+from ._times import ROUNDING, parse_times, question_serial_dates
+from ._words import without_missing
 
 OUTCOME = np.dtype([("event", np.int64), ("duration", np.float64)])
 
 _SINGLE_ROUNDING = 4 * float(np.finfo(np.float32).eps)  # a few steps of single precision
+_FOR_DATES = Message("See outcome_from_dates.", "For dates, use --event-dates and --last-contact.")
 _EVENT_NAMES, _DURATION_NAMES = ("event", "status"), ("duration", "time")
 
 
@@ -59,7 +62,9 @@ def to_outcome(
     codes = read_event_codes(event, owner, censored, causes)
     times = parse_times(duration, owner, unit=unit)
     if times.is_calendar:
-        refuse(~times.missing, duration, duration.name, owner, "that is a date. See outcome_from_dates.")
+        refuse(~times.missing, duration, duration.name, owner, "that is a date. " + _FOR_DATES)
+    if unit in (None, "days"):
+        question_serial_dates(times, owner, _FOR_DATES)
     if not times.values.min(initial=0) >= 0:
         refuse(~(times.values >= 0), duration, duration.name, owner, "a duration must be present and not negative.")
     if duration.dtype.kind in "ium":
@@ -67,7 +72,9 @@ def to_outcome(
     return pack_outcome(codes, _tied(times.values, _SINGLE_ROUNDING if duration.dtype == np.float32 else ROUNDING))
 
 
-def outcome_from_dates(start: Any, causes: Any, last_contact: Any, *, time_format: str | None = None) -> Array:
+def outcome_from_dates(
+    start: Any, causes: Any, last_contact: Any, *, time_format: str | None = None, missing: Any = None
+) -> Array:
     """Build an outcome from the dates in a table of patients.
 
     A patient's event is the earliest of their causes, and on a tie the one listed first. It counts even if it came
@@ -83,6 +90,8 @@ def outcome_from_dates(start: Any, causes: Any, last_contact: Any, *, time_forma
         It may be empty for a patient with an event.
     time_format : str, optional
         The format of dates that are text, such as ``"%d/%m/%Y"``.
+    missing : word or code, or list of them, optional
+        What the table writes in place of an empty cell, such as ``"none"``.
 
     Returns
     -------
@@ -102,7 +111,8 @@ def outcome_from_dates(start: Any, causes: Any, last_contact: Any, *, time_forma
     elif not (isinstance(causes, list | tuple) and causes and pd.api.types.is_list_like(causes[0])):
         causes = [causes]
     ends = {"last_contact": last_contact} | {f"cause {code}": dates for code, dates in enumerate(causes, 1)}
-    (start, *columns), owner = _aligned({"start": start} | ends)
+    given, owner = _aligned({"start": start} | ends)
+    start, *columns = (without_missing(column, missing) for column in given)
     zero = parse_times(start, owner, time_format)
     if zero.missing.any():
         refuse(zero.missing, start, start.name, owner, "every patient needs a start.")
@@ -196,9 +206,8 @@ def _tied(duration: Floats, tolerance: float = ROUNDING) -> Floats:
     ordered = np.sort(duration)
     gaps = np.diff(ordered)
     suspects = np.flatnonzero((gaps > 0) & (gaps <= tolerance * ordered[-1:]))
-    typical = ordered[len(ordered) // 2 :][
-        :1
-    ]  # near zero, the error comes from the larger numbers that were subtracted
+    # Near zero, the error comes from the larger numbers that were subtracted.
+    typical = ordered[len(ordered) // 2 :][:1]
     close = suspects[gaps[suspects] <= tolerance * np.maximum(ordered[suspects + 1], typical)]
     if not len(close):
         return duration

@@ -1,21 +1,20 @@
 """Reading the rows of a long table: whose each draw is, when it was taken, and what was measured."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._core.parameters import check_choice
-from .._core.types import Bools, Floats, Ints
-from ._columns import Owner, as_list, find_column, read_ids, read_numbers, refuse, show, show_some
+from .._core.messages import argument
+from .._core.types import Array, Bools, Floats, Ints
+from ._columns import Owner, find_column, refuse, show, show_some
 from ._frames import as_pandas
-from ._times import Times, parse_times
-
-_WHOLE_OF = {"fractions": 1, "percent": 100}
-# An exposure this large is a depth in reads, and not a volume in millilitres.
-LEAST_DEPTH = 100
+from ._ids import read_ids, totals_rows
+from ._results import Marker, failed_tests, read_results
+from ._times import Times, parse_times, question_serial_dates
+from ._words import check_declared, without_missing
 
 
 @dataclass(frozen=True)
@@ -28,68 +27,112 @@ class Rows:
     owners: Ints
     owner: Owner
     times: Floats
+    #: If the table has dates, each row's on the local clock, with its time of day.
+    dates: Array | None
+    #: Whether `times` are dates too, for want of an origin.
     is_calendar: bool
     time_unit: str | None
-    markers: list[Any]
-    #: Rows × markers.
+    markers: list[Marker]
+    #: Rows × markers, NaN where a marker was not measured.
     values: Floats
+    #: Shaped like `values`, with 1 for a marker that has none. None if no marker has one.
     exposure: Floats | None
-    #: Whether any marker has a value in the row.
-    measured: Bools
+    #: Shaped like `values`: the laboratory's positive calls. None if no marker has calls.
+    called: Bools | None
+
+    @property
+    def labels(self) -> list[Any]:
+        """The labels of the markers' columns."""
+        return [marker.values for marker in self.markers]
+
+    @property
+    def measured(self) -> Bools:
+        """Whether any marker has a value in the row."""
+        return np.asarray(~np.isnan(self.values).all(axis=1))
 
 
 def read_rows(
     draws: Any,
+    markers: list[Marker],
     *,
     patient: Hashable,
     time: Hashable,
-    values: Any,
-    exposure: Any,
-    values_are: str | None,
-    time_format: str | None,
     origin: Hashable | None = None,
+    time_format: str | None = None,
     time_unit: str | None = None,
+    not_detected: Any = None,
+    missing: Any = None,
+    failed: Any = None,
 ) -> Rows:
     """Read the columns that the arguments of `to_trajectories` name."""
     if not isinstance(table := as_pandas(draws), pd.DataFrame):
         raise TypeError(f"draws must be a DataFrame with one row per draw, got {type(draws).__name__}.")
-    values_are = as_list(values_are)[0]
-    check_choice("values_are", values_are, (None, "counts", *_WHOLE_OF))
-    if values_are in _WHOLE_OF and exposure is None:
-        raise ValueError(f"values_are={values_are!r} needs the depth as exposure. Without one, leave values_are out.")
-    markers = as_list(values)
-    if not markers or len(set(map(str, markers))) < len(markers):
-        raise ValueError(f"values must name one or more different columns, got {values!r}.")
-    id_column = find_column(table, "patient", patient)
-    owners, ids = read_ids(id_column)
+    for name, declared in {"not_detected": not_detected, "missing": missing}.items():
+        check_declared(name, declared, table.columns)
+    owners, ids = read_ids(find_column(table, "patient", patient))
+    if patient in table.columns and (totals := totals_rows(owners, ids)).any():
+        table = table[~totals]
+        owners, ids = read_ids(find_column(table, "patient", patient))
 
     def owner(row: int) -> str:
-        return f"patient {show(ids[owners[row]])}" if owners[row] >= 0 else f"row {show(table.index[row])}"
+        # The commands name a table's index "line" or "row", after the place in the user's file.
+        is_numbered = table.index.name in ("line", "row")
+        place = f"{table.index.name if is_numbered else 'row'} {show(table.index[row])}"
+        return place if owners[row] < 0 else f"patient {show(ids[owners[row]])}" + f" in {place}" * is_numbered
 
-    readings = np.column_stack([read_numbers(find_column(table, "values", marker), owner) for marker in markers])
-    measured = np.asarray(~np.isnan(readings).all(axis=1))
+    results = [
+        read_results(table, marker, has_failed, owner, not_detected, missing)
+        for marker, has_failed in zip(markers, failed_tests(table, failed, markers), strict=True)
+    ]
+    values = np.column_stack([result.values for result in results])
+    measured = np.asarray(~np.isnan(values).all(axis=1))
     if not measured.any():
-        raise ValueError(f"The table has no draws: there is no value in {show_some(markers)}.")
+        raise ValueError(f"The table has no draws: there is no value in {show_some([m.values for m in markers])}.")
     if (nameless := measured & (owners < 0)).any():
-        refuse(nameless, id_column, patient, owner, "every draw needs a patient.")
+        refuse(nameless, find_column(table, "patient", patient), patient, owner, "every draw needs a patient.")
 
     def read_clock(parameter: str, label: Hashable) -> Times:
         column = find_column(table, parameter, label)
+        column = column if missing is None else without_missing(column, missing)
         times = parse_times(column, owner, time_format, time_unit)
         if parameter == "origin":
             times = _one_for_each_patient(times, column, owners, owner)
-        if (missing := measured & times.missing).any():
-            refuse(missing, column, label, owner, f"every draw needs its {parameter}.")
+        if (unknown := measured & times.missing).any():
+            refuse(unknown, column, label, owner, f"every draw needs its {parameter}.")
         return times
 
     clock = read_clock("time", time)
-    times = clock.as_floats() if origin is None else clock.since(read_clock("origin", origin))
-    weights = None if exposure is None else _read_exposure(table, exposure, readings, owner)
-    if weights is not None:
-        for place, marker in enumerate(markers):
-            _make_counts(readings[:, place], weights[:, place], values_are, marker, owner)
-    is_calendar = clock.is_calendar and origin is None
-    return Rows(table, ids, owners, owner, times, is_calendar, clock.unit, markers, readings, weights, measured)
+    if origin is None and time_unit in (None, "days"):
+        advice = "Name each patient's time zero in " + argument("origin") + ", or save the column as dates."
+        question_serial_dates(clock, owner, advice)
+    return Rows(
+        table,
+        ids,
+        owners,
+        owner,
+        times=clock.as_floats() if origin is None else clock.since(read_clock("origin", origin)),
+        dates=clock.values if clock.is_calendar else None,
+        is_calendar=clock.is_calendar and origin is None,
+        time_unit=clock.unit,
+        markers=markers,
+        values=values,
+        exposure=_side_by_side([result.exposure for result in results], np.ones(len(table))),
+        called=_side_by_side([result.called for result in results], np.zeros(len(table), bool)),
+    )
+
+
+def one_visit_a_day(rows: Rows) -> Rows:
+    """Give a patient's results of one calendar day the time of the last of them, so that they are pooled."""
+    if rows.dates is None or not (rows.dates > (days := rows.dates.astype("datetime64[D]"))).any():
+        return rows
+    times = pd.Series(np.where(rows.measured, rows.times, np.nan))
+    return replace(rows, times=times.groupby([rows.owners, days.view(np.int64)]).transform("max").to_numpy())
+
+
+def _side_by_side(columns: list[Array | None], default: Array) -> Array | None:
+    if all(column is None for column in columns):
+        return None
+    return np.column_stack([default if column is None else column for column in columns])
 
 
 def _one_for_each_patient(origin: Times, column: pd.Series, owners: Ints, owner: Owner) -> Times:
@@ -103,40 +146,3 @@ def _one_for_each_patient(origin: Times, column: pd.Series, owners: Ints, owner:
         other = show(column.iloc[source[owners[np.argmax(differs)]]])
         refuse(differs, column, column.name, owner, f"another row has {other}, and a patient has one origin.")
     return shared
-
-
-def _read_exposure(table: pd.DataFrame, exposure: Any, readings: Floats, owner: Owner) -> Floats:
-    labels, n_markers = as_list(exposure), readings.shape[1]
-    if len(labels) not in (1, n_markers):
-        raise ValueError(f"exposure must name one column, or one for each of the {n_markers} markers.")
-    weights = np.empty_like(readings)
-    for place in range(n_markers):
-        column = find_column(table, "exposure", labels[place % len(labels)])
-        weights[:, place] = read_numbers(column, owner)
-        if (
-            not weights[:, place].min() > 0
-            and (unusable := ~np.isnan(readings[:, place]) & ~(weights[:, place] > 0)).any()
-        ):
-            refuse(unusable, column, column.name, owner, "exposure must be present and above zero.")
-    return weights
-
-
-def _make_counts(values: Floats, exposure: Floats, values_are: str | None, marker: Any, owner: Owner) -> None:
-    """Turn one marker's fractions into counts, in place, and refuse fractions that pass for counts."""
-    if np.fmin.reduce(values) < 0:
-        refuse(values < 0, values, marker, owner, "a count cannot be negative.")
-    largest = np.fmax.reduce(values)
-    if values_are in _WHOLE_OF:
-        if largest > (whole := _WHOLE_OF[values_are]):
-            advice = f"{values_are} cannot be above {whole}. See the other choices of values_are: 'percent', 'counts'."
-            refuse(values > whole, values, marker, owner, advice)
-        counts = values * exposure / whole
-        values[:] = np.where(counts > 0.5, np.rint(counts), counts)  # rounding must not undo a detection
-    elif values_are is None and largest <= _WHOLE_OF["percent"]:
-        broken = values > np.floor(values)
-        if broken.any() and (largest <= 1 or np.median(exposure[broken]) >= LEAST_DEPTH):
-            advice = (
-                "that looks like an allele fraction, which would be divided by the depth a second time. Pass "
-                "values_are='fractions' or values_are='percent'; or values_are='counts' if it is a count after all."
-            )
-            refuse(broken, values, marker, owner, advice)

@@ -1,17 +1,19 @@
 """Reading a column of times: numbers, spans of time or dates, with one format for the whole column."""
 
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from .._core.messages import argument
 from .._core.parameters import check_choice, check_number
 from .._core.types import Array, Bools, Floats
-from ._columns import Owner, as_text, parse_numbers, read_numbers, refuse, show
+from ._columns import HOW_NUMBERS_ARE_WRITTEN, Owner, as_words, if_unknown, parse_numbers, read_numbers, refuse, show
 from ._frames import as_pandas
 
 #: Times that differ by less than this share of their size are one time. It is the tolerance of R's survival package.
@@ -20,6 +22,11 @@ ROUNDING = float(np.sqrt(np.finfo(np.float64).eps))
 DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 #: A date outside these years is a slip, or a placeholder such as 9999-12-31.
 FIRST_YEAR, LAST_YEAR = 1800, 2199
+
+#: Spreadsheets hold a date as a count of days. These are the years 1990 to 2099, and too many days for any follow-up.
+_SERIAL_DATES = 32_874, 73_050
+#: R and SAS count from 1970 and 1960. Their dates since 2000 are over 30 years of days, but so is an age in days.
+_THIRTY_YEARS = 10_957
 
 _DAY = np.timedelta64(1, "D")
 _STAMP = "datetime64[us]"
@@ -68,7 +75,8 @@ class Times:
         """Return numbers, with dates as days since 1970."""
         if not self.is_calendar:
             return self.values
-        stamps = self.values - self.utc_offsets if _are_instants(self) else self.values
+        are_instants = self.utc_offsets is not None and _has_time_of_day(self).any()
+        stamps = self.values - self.utc_offsets if are_instants else self.values
         return np.asarray((stamps - np.datetime64(0, "us")) / _DAY)
 
     def since(self, origin: "Times") -> Floats:
@@ -82,8 +90,10 @@ class Times:
         if not self.is_calendar:
             return np.asarray(self.values - origin.values)
         elapsed = self.values - origin.values
-        if _are_instants(self, origin):
-            elapsed = elapsed - self.utc_offsets + origin.utc_offsets
+        if self.utc_offsets is not None and origin.utc_offsets is not None:
+            # Two local midnights are plain dates, so a day stays a day when the clocks change.
+            are_instants = _has_time_of_day(self) | _has_time_of_day(origin)
+            elapsed = np.where(are_instants, elapsed - self.utc_offsets + origin.utc_offsets, elapsed)
         return np.asarray(elapsed / _DAY)
 
 
@@ -91,7 +101,8 @@ def parse_times(column: pd.Series, owner: Owner, time_format: str | None = None,
     """Read a column. Plain numbers are converted to days if their `unit` is given."""
     check_choice("The unit of time", unit, (None, *DAYS_IN))
     if time_format not in (None, _ISO) and "%" not in str(time_format):
-        raise ValueError(f"time_format must be one format for the column, such as '%d/%m/%Y'; got {time_format!r}.")
+        problem = f" must be one format for the column, such as '%d/%m/%Y'; got {time_format!r}."
+        raise ValueError(argument("time_format") + problem)
     if column.dtype.kind in "fiub" and time_format is None:
         numbers = read_numbers(column, owner)
         if unit or not _may_be_dates(numbers):
@@ -129,19 +140,30 @@ def read_span(name: str, span: Any) -> float:
 
 def is_after(times: Any, limit: Any) -> Bools:
     """Whether times are later than a limit by more than rounding error."""
-    return np.asarray(times > limit + ROUNDING * np.abs(limit))
+    return np.asarray(times > limit * (1 + ROUNDING * np.sign(limit)))
 
 
 def is_before(times: Any, limit: Any) -> Bools:
     """Whether times are earlier than a limit by more than rounding error."""
-    return np.asarray(times < limit - ROUNDING * np.abs(limit))
+    return np.asarray(times < limit * (1 - ROUNDING * np.sign(limit)))
 
 
-def _are_instants(*columns: Times) -> bool:
-    """Local midnights are plain dates, so a day stays a day when the clocks change. So is what meets a plain date."""
-    if any(times.utc_offsets is None for times in columns):
-        return False
-    return any((times.values > times.values.astype("datetime64[D]")).any() for times in columns)
+def question_serial_dates(times: Times, owner: Owner, advice: str) -> None:
+    """Object to numbers that should count days from time zero, and are all so large that they must be dates."""
+    if times.is_calendar or not (first := np.fmin.reduce(times.values, initial=np.inf)) >= _THIRTY_YEARS:
+        return
+    if first >= _SERIAL_DATES[0] and 0 < np.fmax.reduce(times.values, initial=0) <= _SERIAL_DATES[1]:
+        problem = "that looks like a spreadsheet's serial number for a date. "
+        refuse(~times.missing, times.values, times.name, owner, problem + advice)
+    if first < _SERIAL_DATES[0]:
+        doubt = (
+            f"Column {show(times.name)} starts at {first:g}, as dates do that R or SAS has saved as numbers. If so: "
+        )
+        warnings.warn(doubt + advice, stacklevel=4)
+
+
+def _has_time_of_day(dates: Times) -> Bools:
+    return np.asarray(dates.values > dates.values.astype("datetime64[D]"))
 
 
 def _plain(name: Any, numbers: Floats, unit: str | None) -> Times:
@@ -182,9 +204,11 @@ def _parse_distinct(cells: pd.Series, owner: Owner, time_format: str | None, uni
             # As a number, 01032024 has lost its first digit.
             width = 1 if time_format.startswith(("%Y", _ISO)) else len(datetime(2000, 1, 1).strftime(time_format))
             cells = pd.Series(numbers, name=cells.name).map(f"{{:0{width}.15g}}".format, na_action="ignore")
-        times = _parse_text(as_text(cells), owner, time_format)
+        times = _parse_text(as_words(cells), owner, time_format)
     if unit not in (None, "days"):
-        raise ValueError(f"Column {show(cells.name)} is not plain numbers, so it is read in days. Leave {unit!r} out.")
+        raise ValueError(
+            f"Column {show(cells.name)} is not plain numbers, so it is read in days. Leave {unit!r} out, or say 'days'."
+        )
     return times
 
 
@@ -195,8 +219,9 @@ def _format_of_digits(numbers: Floats, cells: pd.Series, owner: Owner) -> str | 
         others = numbers[~alike & ~np.isnan(numbers)]
         if alike.any() and (alike.sum() >= len(others) or others.max() < 10 ** (width - 3)):
             if "%d" not in time_format:
-                advice = "that looks like a month with no day. Pass time_format='%Y%m' to take the first of the month."
-                refuse(alike, cells, cells.name, owner, f"{advice} If it is a plain number, give its unit of time.")
+                advice = "that looks like a month with no day. Pass " + argument("time_format", "%Y%m")
+                advice += " to take the first of the month. If it is a plain number, give its unit of time."
+                refuse(alike, cells, cells.name, owner, advice)
             return time_format
     return None
 
@@ -207,7 +232,7 @@ def _parse_text(text: pd.Series, owner: Owner, time_format: str | None) -> Times
     offsets = None
     if (zoned := _matches(text, _ZONED)).any():
         if (local := text.notna().to_numpy() & ~zoned).any():
-            refuse(local, text, text.name, owner, "other dates in the column have a time zone. Give all one, or none.")
+            _refuse_time(local, text, owner, "other dates in the column have a time zone. Give all one, or none.")
         codes, zones = pd.factorize(text.str.replace(_ZONED, r"\2", regex=True))
         offsets = pd.TimedeltaIndex(
             [pd.Timestamp(f"2000-01-01 00:00 {zone}").utcoffset() for zone in zones]
@@ -224,7 +249,7 @@ def _parse_spans(text: pd.Series, owner: Owner) -> Times:
     amount, unit, time_of_day = (part for _, part in text.str.lower().str.extract(_SPAN).items())
     if (unreadable := (amount.isna() & text.notna()).to_numpy()).any():
         advice = "in a column of spans of time, each needs one number and its unit, such as '30 days'."
-        refuse(unreadable, text, text.name, owner, advice)
+        _refuse_time(unreadable, text, owner, advice)
     days = parse_numbers(amount)[0] * parse_numbers((unit + "s").map(DAYS_IN))[0]
     return Times(
         text.name, days + pd.to_timedelta(time_of_day.fillna("0:00:00").to_numpy(object)).to_numpy() / _DAY, "days"
@@ -246,18 +271,26 @@ def _parse_dates(text: pd.Series, owner: Owner, time_format: str | None) -> pd.S
             advice = f"that is not a possible date in the format {time_format!r}. Mend the cell."
         elif np.isfinite(numbers).sum() > best.count() and not_numbers.any():
             unreadable = not_numbers
-            advice = "the column also has plain numbers. Write all its times in one way, or read it with decimal=','."
+            advice = "the column also has plain numbers. Write all its times in one way. " + HOW_NUMBERS_ARE_WRITTEN
         else:
             advice = (
                 "that is not a number, or a whole and possible date in one format with the rest. Mend the cell, "
-                "or state the format, as in time_format='%d/%m/%y'. For decimal commas, read the file with decimal=','."
+                "or state the format, as in " + argument("time_format", "%d/%m/%y") + ". " + HOW_NUMBERS_ARE_WRITTEN
             )
-        refuse(unreadable, text, text.name, owner, advice)
+        _refuse_time(unreadable, text, owner, advice)
     for rival in rivals:
         if (differ := (best.notna() & (best != rival)).to_numpy()).any():
-            advice = f"day and month are ambiguous. Pass time_format={formats[0]!r} or time_format={formats[1]!r}."
-            refuse(differ, text, text.name, owner, advice)
+            advice = "day and month are ambiguous. Pass " + argument("time_format", formats[0])
+            refuse(differ, text, text.name, owner, advice + " or " + argument("time_format", formats[1]) + ".")
     return best
+
+
+def _refuse_time(unreadable: Bools, text: pd.Series, owner: Owner, advice: str) -> NoReturn:
+    """Refuse a cell with this advice, unless it is a word with no digit in it."""
+    cell = str(text[unreadable].iloc[0])
+    if not any(mark.isdigit() for mark in cell):
+        advice = "that is not a number or a whole date. " + if_unknown(cell)
+    refuse(unreadable, text, text.name, owner, advice)
 
 
 def _formats_of(examples: pd.Series) -> list[str]:

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, ndtri
 
-from .._core.parameters import check_choice, check_flags, check_number, check_probability
+from .._core.parameters import check_flags, check_number, check_probability
 from .._core.types import Bools, Floats, Ints
-from ..cohort import ROUNDING, Draws, is_after, read_span, show_some, to_cohort
-from ._covariates import split_table
-from ._history import measured_draws
+from ..cohort import ROUNDING, Draws, is_after, read_span, show_some
+from ._windows import in_window, one_marker, read_window
 
 RESPONSES = "cleared", "decreased", "not decreased", "not evaluable"
 
@@ -23,6 +22,7 @@ def molecular_response(
     baseline: float = 0,
     threshold: float = 0.5,
     marker: str | None = None,
+    above: float = 0,
     counts: bool | None = None,
     cv: float = 0,
     confidence_level: float = 0.95,
@@ -42,8 +42,10 @@ def molecular_response(
         The least fall, as a share of the baseline, that counts as "decreased".
     marker : str, optional
         Needed if X has several.
+    above : float
+        A draw counts as detected if its level is above this, as in `marker_status`.
     counts : bool, optional
-        Whether the values count molecules. By default they do if X has an exposure, or holds only whole numbers.
+        Whether the values count molecules. By default they do only if the marker has an exposure.
     cv : float
         The assay's coefficient of variation, beyond that of counting. Values that are not counts get an interval only
         from this.
@@ -55,7 +57,8 @@ def molecular_response(
         A row for every patient. ``response`` is "cleared" (nothing detected), "decreased", "not decreased" or
         "not evaluable", for which ``reason`` says why; a warning and ``attrs["not_evaluable"]`` count those.
         ``change`` is relative, so that −1 is clearance, and lies between ``lower`` and ``upper``. ``conclusive`` says
-        whether that whole interval is on one side of the threshold. The last columns give the two draws.
+        whether that whole interval is on one side of the threshold. The last columns give the two draws. A
+        positive call with no level lies below every measured level, so it gives a response but no ``change``.
 
     Notes
     -----
@@ -71,7 +74,7 @@ def molecular_response(
     >>> import pandas as pd, sksig_ctdna as sg
     >>> draws = pd.DataFrame({"id": list("aabbcc"), "day": [0, 60] * 3, "count": [80, 0, 80, 30, 2, 0]})
     >>> X = sg.to_trajectories(draws, patient="id", time="day", values="count")
-    >>> sg.molecular_response(X, window=(42, 70))[["response", "change", "upper", "conclusive"]].round(2)
+    >>> sg.molecular_response(X, window=(42, 70), counts=True)[["response", "change", "upper", "conclusive"]].round(2)
          response  change  upper  conclusive
     id
     a     cleared   -1.00  -0.95        True
@@ -79,38 +82,35 @@ def molecular_response(
     c     cleared   -1.00   4.32       False
     """
     baseline, cv = read_span("baseline", baseline), check_number("cv", cv, 0)
-    if np.shape(window) != (2,):
-        raise ValueError(f"window must be a start and an end, such as (42, 70); got {window!r}.")
-    start = check_number("the start of window", read_span("window", window[0]), baseline)
-    end = check_number("the end of window", read_span("window", window[1]), start)
+    start, end = read_window("window", window)
+    check_number("the start of window", start, baseline)
     largest_ratio = 1 - check_probability("threshold", threshold) + ROUNDING  # an exact fall to it counts
     check_probability("confidence_level", confidence_level)
-    cohort = to_cohort(split_table(X)[0])
-    if cohort.draws.is_calendar:
-        raise ValueError("The times are dates. Name the start of treatment in to_trajectories(origin=...).")
-    if marker is not None or len(cohort.draws.markers) > 1:
-        check_choice("marker", marker, cohort.draws.markers)
-    place = 0 if marker is None else cohort.draws.markers.index(marker)
-    if (negative := (cohort.draws.values < 0) & (np.arange(len(cohort.draws.markers)) == place)).any():
+    cohort = one_marker(X, marker)
+    draws = cohort.draws
+    if (negative := draws.values < 0).any():
         cohort.refuse_values(negative, "a relative change needs levels that are not negative.")
-    draws = measured_draws(cohort.draws, place)
-    counts = draws.has_exposure or not (draws.values % 1).any() if counts is None else counts
+    counts = draws.has_exposure if counts is None else counts
     check_flags(counts=counts)
 
+    # Each array has the baseline in its first row, and the draw on treatment in its second.
     on_treatment = is_after(draws.times, baseline)
-    in_window = on_treatment & ~is_after(start, draws.times) & ~is_after(draws.times, end)
-    rows = np.array([_last_row(draws, ~on_treatment), _last_row(draws, in_window)])
+    rows = np.array([_last_row(draws, ~on_treatment), _last_row(draws, on_treatment & in_window(draws, start, end))])
     times, values, exposure = (np.append(v, np.nan)[rows] for v in (draws.times, draws.values, draws.exposure_or_ones))
+    detected = np.append(draws.is_positive(check_number("above", above, 0)), False)[rows]
     levels = values / exposure
     reasons = {
         "no baseline draw": rows[0] < 0,
-        "not detected at baseline": values[0] == 0,
+        "not detected at baseline": ~detected[0],
         "no draw in the window": rows[1] < 0,
     }
     reason = np.select(list(reasons.values()), list(reasons), "")
-    ratio = levels[1] / np.where(reason == "", levels[0], np.nan)
+    ratio = levels[1] / np.where((reason == "") & (levels[0] > 0), levels[0], np.nan)
+    response = np.select(
+        [reason != "", ~detected[1], ratio <= largest_ratio], ["not evaluable", "cleared", "decreased"], "not decreased"
+    )
+    ratio = np.where(detected[1] & (levels[1] == 0), np.nan, ratio)
     lower, upper = _limits(ratio, values if counts else None, exposure, cv, confidence_level)
-    response = np.select([ratio == 0, ratio <= largest_ratio, ratio > largest_ratio], RESPONSES[:3], RESPONSES[3])
     columns = {
         "response": pd.Categorical(response, RESPONSES),
         "change": ratio - 1,

@@ -1,4 +1,4 @@
-"""Laboratories' tables: SAS's zeros and bytes, allele fractions, and a row for each variant."""
+"""Laboratories' tables: SAS's zeros and bytes, allele fractions, and markers of different kinds."""
 
 import io
 
@@ -35,7 +35,7 @@ def test_bytes_are_text():
 
 
 @pytest.mark.parametrize(
-    ("cell", "advice"), [("<LOD", "detection limit"), ("1,5", "decimal="), ("3 ng", "only the number")]
+    ("cell", "advice"), [("ND", "not_detected=.*missing="), ("1,5", "decimal="), ("3 ng", "only the number")]
 )
 def test_the_advice_fits_the_cell(cell, advice):
     with pytest.raises(ValueError, match=advice):
@@ -81,37 +81,54 @@ def test_estimated_counts_need_not_be_whole():
     assert (long(table, exposure="depth", values_are="counts")["count"] == 2.5).all()
 
 
-def by_variant(patient, **counts):
-    rows = [(patient, day, name, count, 1000) for name in counts for day, count in enumerate(counts[name])]
-    return pd.DataFrame(rows, columns=["id", "day", "gene", "count", "depth"])
+MIXED = DRAWS.assign(vaf=[0, 0.002, 0.03, 0], ldh=[410, 190, 300, None])
 
 
-OPTIONS = {"exposure": "depth", "variant": "gene"}
-
-
-def test_each_patient_is_pooled_over_the_variants_of_all_their_draws():
-    table = pd.concat([by_variant("A", a=[0, 2, 9], b=[1, 0, 5], c=[7, None, 7], d=[0]), by_variant("B", c=[3, 4])])
-    with pytest.warns(UserWarning, match=r"variants \('A', 'c'\), \('A', 'd'\)\."):
-        pooled = long(table.sample(frac=1, random_state=0), **OPTIONS)
-    assert pooled["count"].tolist() == [1, 2, 14, 3, 4]
-    assert pooled["count exposure"].tolist() == [2000] * 3 + [1000] * 2
-
-
-def test_a_patient_with_no_consistent_variant():
-    with pytest.raises(ValueError, match=r"'gene' has no variant of patient 'A'.*rows of 0"):
-        long(by_variant("A", a=[5, None], b=[None, 5]), **OPTIONS)
-
-
-def test_a_steady_variant_is_pointed_out_and_can_be_excluded():
-    table = pd.concat(
-        [by_variant("A", TET2=[50, 60, 40], KRAS=[0, 2, 9]), by_variant("B", TET2=[9, 8, 9], APC=[5, 5, 5])]
+@pytest.mark.parametrize("values_are", [["fractions", None], "fractions"])
+def test_a_fraction_of_a_depth_beside_a_concentration(values_are):
+    X = trajectories(
+        pd.concat([MIXED, MIXED[:1].assign(depth=8000)]),
+        ["vaf", "ldh"],
+        exposure=["depth", None],
+        values_are=values_are,
     )
-    with pytest.warns(UserWarning, match=r"hide a relapse in the rest: \('A', 'TET2'\)\."):
-        long(table, **OPTIONS)
-    variants = sg.variant_table(table, patient="id", time="day", values="count", **OPTIONS)
-    assert variants.loc["A", "TET2"].tolist() == [3, 0.04, 0.05, 0.06, True, pytest.approx(50 / 52), True]
-    steady = variants.index[variants["steady"]]
-    assert long(table, **OPTIONS, exclude_variants=steady)["count"].tolist() == [0, 2, 9, 14, 13, 14]
-    assert long(table, **OPTIONS, exclude_variants="TET2")["count"].tolist() == [0, 2, 9, 5, 5, 5]
-    with pytest.warns(UserWarning, match="exclude_variants has 'TET'"):
-        long(table, **OPTIONS, exclude_variants=["TET2", "TET"])
+    table = sg.to_long(X)
+    assert table.columns.tolist() == ["id", "time", "vaf", "ldh", "vaf exposure"]
+    np.testing.assert_array_equal(table[["vaf", "ldh"]].T, [[0, 31, 3, 0], [410, 190, 300, np.nan]])
+    assert [X.array.draws.select([place]).has_exposure for place in (0, 1)] == [True, False]
+    pd.testing.assert_frame_equal(sg.to_long(X.astype(str).astype("trajectory")), table)
+
+
+def test_a_model_holds_each_marker_to_its_own_exposure():
+    model = sg.SignatureTransformer().fit(trajectories(MIXED, ["count", "ldh"], exposure=["depth", None]))
+    model.transform(trajectories(MIXED, ["ldh", "count"], exposure=[None, "depth"]))
+    with pytest.raises(ValueError, match="without an exposure, but 'ldh'"):
+        model.transform(trajectories(MIXED, ["count", "ldh"], exposure="depth"))
+    with pytest.raises(ValueError, match="needs the depth"):
+        trajectories(MIXED, ["vaf", "ldh"], exposure=["depth", None], values_are=["fractions", "percent"])
+
+
+def test_failed_tests_can_be_left_out():
+    table = MIXED.assign(depth=[9000, 0, 100, 500], qc=["ok", "ok", "FAIL", "ok"], count=[0, "x", "y", 2])
+    markers = {"values": ["count", "ldh"], "exposure": ["depth", None]}
+    with pytest.raises(ValueError, match=r"failed=\{'depth': 0\}"):
+        long(table.assign(count=0), **markers)
+    kept = long(table, **markers, failed={"depth": 0, "qc": "fail"})
+    np.testing.assert_array_equal(kept[["count", "ldh"]], [[0, 410], [np.nan, 190], [2, np.nan]])
+    with pytest.raises(ValueError, match=r"Patient 1 has no draws.*unmeasured='drop'"):
+        trajectories(DRAWS, failed={"depth": [100, 500]})
+    assert trajectories(DRAWS, failed={"depth": [100, 500]}, unmeasured="drop").index.tolist() == [0]
+
+
+def test_a_count_that_is_listed_twice_is_questioned():
+    with pytest.warns(UserWarning, match=r"Identical rows.*patient 0"):
+        long(pd.concat([DRAWS, DRAWS[1:2]]), exposure="depth")
+
+
+def test_a_row_of_totals_is_no_patient():
+    table = pd.concat([DRAWS.astype({"id": str}), pd.DataFrame([["Total", 180, 10, 24901]], columns=DRAWS.columns)])
+    with pytest.warns(UserWarning, match="totals were left out: 'Total'"):
+        X = trajectories(table)
+    assert X.index.tolist() == ["0", "1"]
+    with pytest.warns(UserWarning, match="totals were left out: 'Mean'"):
+        assert len(sg.join_patients(pd.DataFrame({"id": ["0", "1", "Mean"], "age": [50, 60, 55]}), X)) == 2

@@ -21,7 +21,7 @@ def with_last(column, value):
     ("column", "value", "shown"),
     [
         ("count", "ND", "'ND'"),
-        ("count", "<LOD", "'<LOD'"),
+        ("count", "<LOQ", "'<LOQ'"),
         ("count", "1,5", "'1,5'"),
         ("count", np.inf, "inf"),
         ("count", "-inf", "'-inf'"),

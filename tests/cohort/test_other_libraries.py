@@ -93,3 +93,20 @@ def test_a_saved_table_keeps_its_draws(options):
 def test_damaged_text_is_refused(cell):
     with pytest.raises(ValueError, match="does not hold a trajectory"):
         sg.as_trajectories(pd.Series([cell]))
+
+
+def test_polars_categories_are_ordered_only_if_they_are_an_enum():
+    stages = ["II", "I", "III"]
+    table = as_pandas(
+        pl.DataFrame({"plain": stages, "enum": stages}).cast({"plain": pl.Categorical, "enum": pl.Enum(sorted(stages))})
+    )
+    assert [column.cat.ordered for _, column in table.items()] == [False, True]
+
+
+def test_nested_columns_that_are_not_used_do_no_harm():
+    draws = pl.DataFrame(
+        {"id": [1, 1], "day": [0, 9], "count": [3, 4], "qc": [{"a": 1, "b": 2}] * 2, "reads": [[1, 2]] * 2}
+    )
+    draws = draws.with_columns(pair=pl.col("reads").list.to_array(2))
+    for table in (draws, draws.to_arrow()):
+        assert sg.to_long(trajectories(table))["count"].tolist() == [3, 4]

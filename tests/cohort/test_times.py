@@ -145,3 +145,26 @@ def test_an_origin_on_one_row_serves_the_patient():
         trajectories(table.assign(zero=[10, None, 11, 5, 5]), origin="zero")
     with pytest.raises(ValueError, match="both be dates"):
         trajectories(table.assign(zero="2024-01-01"), origin="zero")
+
+
+def test_results_of_one_date_are_one_visit():
+    stamps = ["2024-03-01 08:10", "2024-03-01 09:00", "2024-03-01 23:00", "2024-03-02 00:30"]
+    table = pd.DataFrame({"id": "A", "day": stamps, "s100": [1, None, None, 3], "ldh": [None, 200, None, None]})
+    visits = sg.to_long(trajectories(table.assign(zero="2024-03-01"), ["s100", "ldh"], origin="zero"))
+    np.testing.assert_allclose(visits[["time", "s100", "ldh"]], [[0.375, 1, 200], [1 + 1 / 48, 3, np.nan]])
+    assert days([0.25, 0.5]) == days(pd.to_timedelta([6, 12], unit="h")) == [0.25, 0.5]
+
+
+def test_a_later_draws_time_of_day_moves_no_earlier_draw():
+    zero, *drawn = (pd.Timestamp(day, tz="Europe/Paris") for day in ("2024-03-01", "2024-05-30", "2024-07-01 09:00"))
+    assert days(drawn, zero)[0] == days(drawn[:1], zero)[0] == 90
+
+
+def test_serial_dates_need_an_origin():
+    with pytest.raises(ValueError, match=r"'day' has 44000.*serial number for a date.*origin"):
+        read([44000, 44090], time_unit="days")
+    with pytest.raises(ValueError, match=r"serial number for a date.*outcome_from_dates"):
+        sg.to_outcome([1, 0], [44000, 44090])
+    with pytest.warns(UserWarning, match="starts at 19000, as dates do"):
+        read([19000, 19090])
+    assert days([44000, 44090], 43990) == [10, 100]

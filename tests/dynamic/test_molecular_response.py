@@ -26,7 +26,7 @@ def test_each_category_and_reason_on_paper():
         [(who, *draw) for who, own in draws.items() for draw in own.items()], columns=["id", "day", "count"]
     )
     with pytest.warns(UserWarning, match="3 of 6 patients are not evaluable"):
-        result = sg.molecular_response(trajectories(table), (42, 70)).loc[list(draws)]
+        result = sg.molecular_response(trajectories(table), (42, 70), counts=True).loc[list(draws)]
     assert result["response"].tolist() == ["cleared", "decreased", "not decreased", *["not evaluable"] * 3]
     np.testing.assert_allclose(result["change"], [-1, -0.5, -0.475, np.nan, np.nan, np.nan])
     reasons = ["no baseline draw", "not detected at baseline", "no draw in the window"]
@@ -47,7 +47,7 @@ def test_the_interval_is_the_exact_one_for_two_rates(before, after):
 def test_intervals_cover_under_assay_noise(counted):
     rng = np.random.default_rng(0)
     means = np.array([[200], [60]]) * rng.lognormal(0, np.sqrt(np.log1p(0.3**2)), (2, 4000))
-    result = sg.molecular_response(pairs(*(rng.poisson(means) if counted else means)), (42, 70), cv=0.3)
+    result = sg.molecular_response(pairs(*(rng.poisson(means) if counted else means)), (42, 70), cv=0.3, counts=counted)
     assert np.mean((result["lower"] <= -0.7) & (result["upper"] >= -0.7)) == pytest.approx(0.95, abs=0.015)
 
 
@@ -55,6 +55,27 @@ def test_concentrations_get_no_interval_from_counting():
     row = sg.molecular_response(pairs([0.7], [0.21]), (42, 70), threshold=0.7).iloc[0]
     assert (row["response"], row["conclusive"]) == ("decreased", False)
     assert row[["lower", "upper"]].isna().all()
+
+
+def test_whole_numbers_are_not_taken_for_molecules():
+    row = sg.molecular_response(pairs([900], [200]), (42, 70)).iloc[0]
+    assert (row["response"], row["conclusive"]) == ("decreased", False)
+    assert row[["lower", "upper"]].isna().all()
+
+
+def test_a_limit_decides_what_is_detected():
+    with pytest.warns(UserWarning, match="not detected at baseline: 1"):
+        result = sg.molecular_response(pairs([9, 9, 1], [1, 2, 0]), (42, 70), above=1)
+    assert result["response"].tolist() == ["cleared", "decreased", "not evaluable"]
+
+
+def test_the_laboratorys_calls_decide_what_is_detected():
+    table = pd.DataFrame({"id": np.repeat(range(4), 2), "day": [0, 60] * 4, "count": [9, 1, 9, 0, 0, 0, None, 5]})
+    with pytest.warns(UserWarning, match="called positive"):
+        X = trajectories(table.assign(call=[1, 0, 1, 1, 1, 0, 1, 1]), detected="call")
+    result = sg.molecular_response(X, (42, 70))
+    assert result["response"].tolist() == ["cleared", "decreased", "cleared", "not decreased"]
+    np.testing.assert_array_equal(result["change"], [-1, np.nan, np.nan, np.nan])
 
 
 def test_it_feeds_landmark_grays_test_and_the_grouper():
