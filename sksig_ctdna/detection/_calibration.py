@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy.optimize import minimize_scalar
 
 from .._core.parameters import check_integer
 from .._core.types import Bools, Floats, Ints
@@ -11,12 +12,14 @@ from ..cohort import Draws
 from ._looks import MAX_LOOKBACK, Looks, Score, count_earlier
 from ._ranking import TIE, Ranking
 
-# The planned looks get 1 / (1 + 1/9) of alpha: nine tenths.
-_PACE = 1 / 9
+# The planned looks get 1 / (1 + 1/19) of alpha, which is 95%.
+_PACE = 1 / 19
 # With no plan each look is a span of its own, and the first four share half of alpha.
 _PACE_WITHOUT_PLAN = 4.0
-# How alarms accrue with the looks is measured where a fifth of the references raise one, since few do at alpha.
-_COMMON_ALARMS = 0.2
+# How alarms accrue with the looks is measured where a tenth of the references raise one, since few do at alpha.
+_COMMON_ALARMS = 0.1
+# The cumulative hazard grows at most as the square of the number of looks.
+_STEEPEST = 2.0
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,9 @@ class Calibration:
         final = score(references)
         references = references.take(np.flatnonzero(~np.isnan(final)))
         final_ranking = Ranking.of(final[~np.isnan(final)])
-        looks = Looks.of(cohort, min(lookback, int(references.lengths.max())) if len(references) else lookback)
+        if len(references):  # drift shows more in a longer history, so a look reads no more than most references had
+            lookback = min(lookback, max(int(np.ceil(np.median(references.lengths))), 2))
+        looks = Looks.of(cohort, lookback)
         scores = looks.scores(score, references)
         if not (scored := ~np.isnan(scores)).any():
             span = n_looks or 1  # the null's p-value is that of one look, so Bonferroni's factor is the inflation
@@ -96,14 +101,17 @@ def read_n_looks(n_looks: Any) -> int | None:
 def _inflation(looks: Draws, alarms: Bools, span: int) -> float:
     """Return the cumulative hazard of a first alarm over the span, relative to its mean over the references' looks.
 
-    The hazard at each look is Nelson and Aalen's. From the median look on, where references run out, it is one pooled
-    rate, which gets one extra alarm so that it is never zero.
+    The hazard over k looks is taken to grow as k ** shape, as in a Weibull distribution, and is fitted by maximum
+    likelihood. The shape is 1 if looks are independent, near 0 if the same patients are always the highest, and
+    above 1 if levels drift.
     """
     at_risk = count_earlier(looks, alarms) == 0
-    pooled_from = int(np.median(looks.ranks))
-    steps = np.minimum(looks.ranks, pooled_from)
-    n_alarms = np.bincount(steps, at_risk & alarms)
-    n_alarms[pooled_from] += 1
-    hazards = n_alarms / np.maximum(np.bincount(steps, at_risk), 1)
-    over_span = hazards[:pooled_from].sum() + (span - pooled_from) * hazards[pooled_from]
-    return float(over_span / (hazards[steps].sum() / len(looks)))
+    first_alarms, n_at_risk = looks.ranks[at_risk & alarms] + 1.0, looks.sum_by_patient(at_risk)
+
+    def deviance(shape: float) -> float:
+        steps = first_alarms**shape - (first_alarms - 1) ** shape
+        return -2 * float(np.log(steps / np.sum(n_at_risk**shape)).sum())
+
+    can_tell = len(first_alarms) and n_at_risk.max() > 1
+    shape = minimize_scalar(deviance, bounds=(0, _STEEPEST), method="bounded").x if can_tell else 1.0
+    return float(span**shape / np.mean(looks.lengths**shape))

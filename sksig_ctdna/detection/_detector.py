@@ -1,6 +1,7 @@
 """The classifier that flags malignant dynamics."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -90,7 +91,7 @@ class SkellamNullDetector(SeriesClassifier):
     planned_share_ : float or None
         The share of `alpha` that goes to the planned looks.
     reads_baseline_ : bool
-        Whether `monitor` compares later draws with those up to time zero. It does if `fit` was given such draws.
+        Whether `fit` was given draws at or before time zero. If not, every method leaves such draws out.
     markers_ : tuple of str
 
     References
@@ -108,6 +109,8 @@ class SkellamNullDetector(SeriesClassifier):
     >>> detector.test([[48, 55, 50, 47, 52], [48, 55, 50, 70, 110]])[["call", "reason"]].to_numpy().tolist()
     [['not flagged', ''], ['malignant', 'rise in value']]
     """
+
+    _answers_without_draws = True
 
     def __init__(
         self,
@@ -226,7 +229,7 @@ class SkellamNullDetector(SeriesClassifier):
 
     @property
     def reads_baseline_(self) -> bool:
-        return any(part.calibration.looks.reads_baseline for part in self.model_.tests)
+        return self.model_.looks.reads_baseline
 
     def pvalues(self, X: Any) -> pd.DataFrame:
         """Return each coefficient's own p-value under the null distribution, before correction and calibration."""
@@ -340,7 +343,10 @@ class SkellamNullDetector(SeriesClassifier):
         return cohort
 
     def _cohort(self, X: Any) -> Cohort:
-        return self._checked(self._check_input(X))
+        return self._as_read(self._check_input(X))
+
+    def _as_read(self, cohort: Cohort) -> Cohort:
+        return replace(cohort, draws=self.model_.looks.read(self._checked(cohort).draws))
 
     def _margin(self, X: Any) -> Floats:
         draws = self._cohort(X).draws

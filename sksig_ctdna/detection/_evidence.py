@@ -78,7 +78,7 @@ class EvidenceTransformer(TransformerMixin, SeriesEstimator):
     def transform(self, X: Any) -> Any:
         """Return patients × (coefficients + 1)."""
         cohort = self._check_input(X)
-        model, draws = self.detector_.model_, self.detector_._checked(cohort).draws
+        model, draws = self.detector_.model_, self.detector_._as_read(cohort).draws
         log_p = [by_coefficient(model, draws, RiseTest.log_p), model.combine(model.log_p(draws))]
         evidence = np.abs(np.column_stack(log_p)) / np.log(10)
         return self._by_patient(evidence, cohort, X)

@@ -11,6 +11,7 @@ from ..cohort import Draws
 from ._calibration import Calibration
 from ._coefficients import grouped, parse_coefficients
 from ._level import LevelTest
+from ._looks import least_p
 from ._model import CalibratedTest, DetectionModel
 from ._references import reference_series
 from ._rise import RiseTest
@@ -50,17 +51,16 @@ def fit_model(settings: Settings, draws: Draws, benign: Bools | None) -> Detecti
         return draws.take(patients if len(patients) <= most else np.sort(rng.choice(patients, most, replace=False)))
 
     candidates = sample(np.arange(len(draws)) if benign is None else np.flatnonzero(benign))
+    malignant = sample(np.arange(0) if benign is None else np.flatnonzero(~benign))
     tests = [
         _rise(settings, markers, words, draws, candidates, benign is not None) for markers, words in by_markers.items()
     ]
     markers = sorted({marker for used in by_markers for marker in used}) if settings.tests_level else []
-    levels = [test for marker in markers if (test := _level(settings, marker, draws, candidates))]
-    tests += levels
+    tests += [test for marker in markers if (test := _level(settings, marker, draws, candidates, malignant))]
     even = np.full((2, len(tests)), 1 / len(tests))
     model = DetectionModel(tuple(names), tuple(tests), settings.correction, benign is not None, even)
-    if benign is None or benign.all() or len(tests) == 1 or settings.null.name == "skellam":
+    if not len(malignant) or len(tests) == 1 or settings.null.name == "skellam":
         return model
-    malignant = sample(np.flatnonzero(~benign))
     return replace(model, shares=np.array([_best_shares(model, malignant, monitored) for monitored in (False, True)]))
 
 
@@ -85,27 +85,38 @@ def _rise(
     return CalibratedTest(markers, test, calibration, tuple(words))
 
 
-def _level(settings: Settings, marker: int, everyone: Draws, benign: Draws) -> CalibratedTest | None:
-    benign = benign.select([marker])
+def _level(settings: Settings, marker: int, everyone: Draws, benign: Draws, malignant: Draws) -> CalibratedTest | None:
+    """Return the test of a marker's level that finds most malignant patients."""
+    everyone, benign = everyone.select([marker]), benign.select([marker])
     if len(benign := benign.take(np.flatnonzero(benign.lengths))) < 2:  # one patient shows nothing of how levels differ
         return None
-    test = LevelTest.of(benign, everyone.exposed[marker] and are_counts(everyone.select([marker])))
-    calibration = Calibration.of(test.score, benign, everyone.select([marker]), settings.n_looks, lookback=2)
-    return CalibratedTest((marker,), test, calibration)
+    tests = [
+        CalibratedTest((marker,), test, Calibration.of(test.score, benign, everyone, settings.n_looks, lookback=2))
+        for test in LevelTest.candidates(benign, everyone.has_exposure and are_counts(everyone))
+    ]
+
+    def found(test: CalibratedTest) -> float:
+        return _partial_area(least_p(malignant, test.log_p(malignant, monitored=True, best_case=False)))
+
+    return max(tests, key=found) if len(malignant) and len(tests) > 1 else tests[0]
 
 
 def _best_shares(model: DetectionModel, malignant: Draws, monitored: bool) -> Floats:
     """Choose between even shares and most of alpha for any one test."""
     log_p, n_tests = model.log_p(malignant, monitored), len(model.tests)
 
-    def partial_area(shares: Floats) -> float:
-        p: Floats = np.exp(replace(model, shares=shares[None]).combine(log_p))
-        p = np.minimum.reduceat(p, malignant.offsets[:-1]) if monitored else p
-        return round(float(np.maximum(1 - p / _LOW_FALSE_ALARMS, 0).mean()), 9)
+    def found(shares: Floats) -> float:
+        adjusted = replace(model, shares=shares[None]).combine(log_p)
+        return _partial_area(least_p(malignant, adjusted) if monitored else np.exp(adjusted))
 
-    uneven = max(np.where(np.eye(n_tests), _MAIN_SHARE, (1 - _MAIN_SHARE) / (n_tests - 1)), key=partial_area)
-    # Among many markers, one's references are quiet by chance. Favouring it would raise the false alarms, so it must
-    # win by the order of the largest of that many sampling errors.
-    luck = np.sqrt(np.log(n_tests / 2) / max(len(model.tests[-1].calibration.final.scores), 1))
-    best: Floats = uneven if partial_area(uneven) > partial_area(model.shares[0]) + luck else model.shares[0]
+    uneven = max(np.where(np.eye(n_tests), _MAIN_SHARE, (1 - _MAIN_SHARE) / (n_tests - 1)), key=found)
+    # Among many markers, one's references are quiet by chance, and favouring it would raise the false alarms. So it
+    # must win by about the largest of that many sampling errors.
+    least_gain = np.sqrt(np.log(n_tests / 2) / max(len(model.tests[-1].calibration.final.scores), 1))
+    best: Floats = uneven if found(uneven) > found(model.shares[0]) + least_gain else model.shares[0]
     return best
+
+
+def _partial_area(p: Floats) -> float:
+    """Return the mean sensitivity over the low false-alarm rates, given the p-values of malignant patients."""
+    return round(float(np.maximum(1 - p / _LOW_FALSE_ALARMS, 0).mean()), 9)

@@ -36,10 +36,7 @@ class LogNormal:
 
 @dataclass(frozen=True)
 class LevelTest:
-    """Sets one marker's last level against the levels of benign patients.
-
-    A first draw often precedes the response to treatment, so it is set against first draws, and others against others.
-    """
+    """Sets one marker's last level against the levels of benign patients."""
 
     #: A count out of an exposure enters at this lower confidence limit of its Poisson mean. None for other values.
     count_quantile: float | None
@@ -47,12 +44,19 @@ class LevelTest:
     later_draws: LogNormal
 
     @classmethod
-    def of(cls, benign: Draws, are_rates: bool) -> Self:
-        """Learn the benign levels."""
+    def candidates(cls, benign: Draws, are_rates: bool) -> list[Self]:
+        """Return the test with one scale for all draws, preceded by one with two if first draws are much higher.
+
+        They are when a first draw comes before the response to treatment. On one scale they would set the threshold.
+        """
         quantile = _COUNT_QUANTILE if are_rates else None
         levels, later = _lower_levels(benign, np.arange(len(benign.times)), quantile), benign.ranks > 0
-        first, n_followed = LogNormal.of(levels[~later], len(benign)), int(np.sum(benign.lengths > 1))
-        return cls(quantile, first, LogNormal.of(levels[later], n_followed) if n_followed > 1 else first)
+        together = LogNormal.of(levels, len(benign))
+        logs, n_followed = log_levels(levels, together.floor), int(np.sum(benign.lengths > 1))
+        if n_followed < 2 or logs[~later].mean() <= logs[later].mean() + logs[later].std():
+            return [cls(quantile, together, together)]
+        apart = LogNormal.of(levels[~later], len(benign)), LogNormal.of(levels[later], n_followed)
+        return [cls(quantile, *apart), cls(quantile, together, together)]
 
     def score(self, draws: Draws) -> Floats:
         """Return minus the log of the normal p-value, or NaN if the marker was never measured."""

@@ -24,7 +24,7 @@ class Looks:
 
     #: A draw at or before this time is baseline, and no look.
     start: float
-    #: Whether a look reads the baseline draws. It does if those of the reference series did.
+    #: Whether baseline draws are read at all. They are if `fit` was given any, so that new series are like its own.
     reads_baseline: bool
     #: The most draws that a look reads.
     lookback: int
@@ -39,18 +39,22 @@ class Looks:
         """Return whether each row is a look. Dates have no time zero, so all of them are."""
         return (draws.times > self.start) | draws.is_calendar
 
+    def read(self, draws: Draws) -> Draws:
+        """Return the draws that any answer may rest on."""
+        is_look = self.rows(draws)
+        return draws if self.reads_baseline or is_look.all() else draws.keep_rows(is_look)
+
     def count(self, draws: Draws) -> Floats:
         """Return each patient's number of looks."""
         return draws.sum_by_patient(self.rows(draws))
 
     def scores(self, score: Score, draws: Draws) -> Floats:
         """Return, for each row, the score of the series up to and including it, or NaN if it is no look."""
-        is_look = self.rows(draws)
-        n_read = draws.ranks + 1 if self.reads_baseline else count_earlier(draws, is_look) + 1
-        rows, scores = np.flatnonzero(is_look), np.full(len(is_look), np.nan)
+        rows, scores = np.flatnonzero(self.rows(draws)), np.full(len(draws.times), np.nan)
+        n_read = np.minimum(draws.ranks + 1, self.lookback)
         for first in range(0, len(rows), BATCH):
             last = rows[first : first + BATCH]
-            scores[last] = score(runs(draws, last + 1 - np.minimum(n_read[last], self.lookback), last + 1))
+            scores[last] = score(runs(draws, last + 1 - n_read[last], last + 1))
         return scores
 
 
@@ -58,6 +62,13 @@ def count_earlier(draws: Draws, marked: Bools) -> Ints:
     """Return, for each row, how many of the patient's earlier rows are marked."""
     so_far = to_offsets(marked)
     return so_far[:-1] - np.repeat(so_far[draws.offsets[:-1]], draws.lengths)
+
+
+def least_p(draws: Draws, log_p: Floats) -> Floats:
+    """Return each patient's smallest p-value, given the log of each row's. It is 1 if they have none."""
+    least, drawn = np.zeros(len(draws)), draws.lengths > 0
+    least[drawn] = np.minimum.reduceat(np.fmin(log_p, 0), draws.offsets[:-1][drawn])
+    return np.exp(least)
 
 
 def runs(draws: Draws, starts: Ints, stops: Ints) -> Draws:

@@ -8,6 +8,7 @@ from .._core.types import Bools, Floats
 from ..cohort import Draws
 from ._calibration import Calibration
 from ._level import LevelTest
+from ._looks import Looks
 from ._rise import RiseTest
 
 # A p-value equal to alpha rejects, rounding or not.
@@ -56,6 +57,11 @@ class DetectionModel:
     rebound_fall: float = 0.5
     #: A level is called detectable if it would be flagged this often.
     detectable_power: float = 0.8
+
+    @property
+    def looks(self) -> Looks:
+        """Which draws are baseline, and whether they are read: they are if any test reads them."""
+        return max((test.calibration.looks for test in self.tests), key=lambda looks: looks.reads_baseline)
 
     def log_p(self, draws: Draws, monitored: bool = False, best_case: bool = False) -> Floats:
         """Return patients (or rows) × tests. With `best_case`, the least that any values at these visits could give."""

@@ -9,7 +9,7 @@ import pandas as pd
 from .._core.types import Array, Bools, Floats
 from ..cohort import Cohort, Draws
 from ._level import LevelTest
-from ._looks import runs
+from ._looks import least_p, runs
 from ._model import CalibratedTest, DetectionModel, margin
 from ._rise import RiseTest
 
@@ -71,18 +71,11 @@ def alarm_table(cohort: Cohort, raised: Bools, possible: Bools) -> pd.DataFrame:
     np.put(first, draws.owners[rows], rows)
     columns = {
         "n_draws": draws.lengths,
-        "alarm_time": draws.shown(np.where(first >= 0, draws.times[first], np.nan)),
+        "alarm_time": draws.shown(np.append(draws.times, np.nan)[first]),
         "alarm_draw": pd.arrays.IntegerArray(first - draws.offsets[:-1] + 1, first < 0),
         "testable": draws.sum_by_patient(raised | possible) > 0,
     }
     return pd.DataFrame(columns, index=cohort.index)
-
-
-def least_p(draws: Draws, log_p: Floats) -> Floats:
-    """Return each patient's smallest p-value, given the log of each row's. It is 1 if they have none."""
-    least, drawn = np.zeros(len(draws)), draws.lengths > 0
-    least[drawn] = np.minimum.reduceat(np.fmin(log_p, 0), draws.offsets[:-1][drawn])
-    return np.exp(least)
 
 
 def monitoring_table(model: DetectionModel, cohort: Cohort, alpha: float) -> pd.DataFrame:

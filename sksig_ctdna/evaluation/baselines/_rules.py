@@ -42,19 +42,25 @@ class _Rule(SeriesClassifier):
         check_choice("marker", self.marker, self.markers_ if len(self.markers_) > 1 else (None, *self.markers_))
         self._classes, malignant = read_labels_of(cohort, y, self.pos_label)
         self.classes_, draws = self._classes.labels, self._draws(cohort)
+        self._looks = Looks.of(draws)
         self._learn(draws, draws.take(np.flatnonzero(~malignant)))
         return self
 
     def monitor(self, X: Any) -> pd.DataFrame:
         """Apply the rule at each draw after time zero, and return first alarms as the detector's `monitor` does."""
         cohort = self._check_input(X)
-        return self._monitor(Cohort(self._draws(cohort), cohort.ids))
+        return self._monitor(Cohort(self._looks.read(self._draws(cohort)), cohort.ids))
 
-    def _draws(self, cohort: Cohort, allow_none: bool = True) -> Draws:
+    def _draws(self, cohort: Cohort) -> Draws:
         cohort.require_non_negative(type(self).__name__)
-        draws = cohort.draws.select([0 if self.marker is None else self.markers_.index(self.marker)])
-        if not allow_none and not draws.lengths.all():
-            raise ValueError(f"Patient {show_some(cohort.index[draws.lengths == 0])} has no draws of {self.marker!r}.")
+        return cohort.draws.select([0 if self.marker is None else self.markers_.index(self.marker)])
+
+    def _whole_series(self, X: Any) -> Draws:
+        cohort = self._check_input(X)
+        draws = self._looks.read(self._draws(cohort))
+        if not draws.lengths.all():
+            patients = show_some(cohort.index[draws.lengths == 0])
+            raise ValueError(f"Patient {patients} has no draws of {show_some(draws.markers)} that the rule reads.")
         return draws
 
 
@@ -89,7 +95,6 @@ class AnyPositiveRule(_Rule):
 
     def _learn(self, draws: Draws, benign: Draws) -> None:
         check_number("detected_above", self.detected_above, 0)
-        self._looks = Looks.of(draws)
 
     def _positive(self, draws: Draws) -> Bools:
         return draws.is_positive(self.detected_above)[:, 0]
@@ -99,7 +104,7 @@ class AnyPositiveRule(_Rule):
         return alarm_table(cohort, is_look & self._positive(cohort.draws), is_look)
 
     def _margin(self, X: Any) -> Floats:
-        draws = self._draws(self._check_input(X), allow_none=False)
+        draws = self._whole_series(X)
         return draws.sum_by_patient(self._positive(draws)) - 0.5
 
 
@@ -137,7 +142,7 @@ class _CalibratedRule(_Rule):
         return table.assign(p_adjusted=least_p(draws, log_p), beyond_plan=self.calibration_.beyond_plan(draws))
 
     def _margin(self, X: Any) -> Floats:
-        draws = on_log_scale(self._draws(self._check_input(X), allow_none=False), self.floor_)
+        draws = on_log_scale(self._whole_series(X), self.floor_)
         margins: Floats = np.log1p(self._score(draws)) - np.log1p(self.calibration_.final.score_needed(self.alpha))
         return margins
 
