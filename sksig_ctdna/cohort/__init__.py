@@ -52,6 +52,7 @@ from ._rounding import duration_step as duration_step, precedes_end as precedes_
 from ._series_classifier import AlignedClassifierMixin as AlignedClassifierMixin, SeriesClassifier as SeriesClassifier
 from ._series_estimator import SeriesEstimator as SeriesEstimator
 from ._times import (
+    DAYS_IN as DAYS_IN,
     ROUNDING as ROUNDING,
     is_after as is_after,
     is_before as is_before,

@@ -6,7 +6,9 @@ from ._calibration import CalibrationDisplay
 from ._comparison import ComparisonDisplay
 from ._dynamic_risk import DynamicRiskDisplay
 from ._false_alarms import FalseAlarmDisplay
+from ._hazard_ratios import HazardRatioDisplay
 from ._incidence import CumulativeIncidenceDisplay
+from ._kaplan_meier import KaplanMeierDisplay
 from ._levy_area import LevyAreaDisplay
 from ._net_benefit import NetBenefitDisplay
 from ._null_fit import NullFitDisplay
@@ -21,6 +23,8 @@ __all__ = [
     "CumulativeIncidenceDisplay",
     "DynamicRiskDisplay",
     "FalseAlarmDisplay",
+    "HazardRatioDisplay",
+    "KaplanMeierDisplay",
     "LevyAreaDisplay",
     "NetBenefitDisplay",
     "NullFitDisplay",

@@ -2,13 +2,14 @@
 
 from typing import Self
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from .._core.parameters import check_flags
-from ..evaluation import Comparison, format_interval
-from ._display import BLUE, GREY, Display, choose, plain
+from .._core.words import interval, score
+from ..evaluation import Comparison
+from ._display import Display, choose, plain
+from ._forest import draw_forest, forest_size
 
 
 class ComparisonDisplay(Display):
@@ -35,7 +36,7 @@ class ComparisonDisplay(Display):
         self.estimates = estimates
         self.baseline = baseline
         self.label = label
-        self._size = (7.0, 1.0 + 0.35 * len(estimates))
+        self._size = forest_size(len(estimates))
 
     @classmethod
     def from_comparison(
@@ -46,24 +47,15 @@ class ComparisonDisplay(Display):
         metrics, reference = list(comparison.summary["metric"].unique()), comparison.reference
         metric = metrics[choose("metric", metric, metrics)]
         rows = comparison.summary[comparison.summary["metric"] == metric].set_index("estimator")
-        interval = f"{100 * comparison.confidence_level:g}% CI"
+        limits = f"{100 * comparison.confidence_level:g}% CI"
         if not differences:
             estimates, baseline = rows[["score", "lower", "upper"]], rows.loc[reference, "score"]
-            return cls(estimates, baseline=baseline, label=f"{metric} ({interval})").plot(ax)
+            return cls(estimates, baseline=baseline, label=f"{metric} ({limits})").plot(ax)
         estimates = rows[["difference", "difference_lower", "difference_upper"]].drop(index=reference)
-        return cls(estimates, baseline=0, label=f"{metric}, less that of {reference} ({interval})").plot(ax)
+        return cls(estimates, baseline=0, label=f"{metric}, less that of {reference} ({limits})").plot(ax)
 
     def _draw(self, ax: Axes) -> None:
-        estimate, lower, upper = self.estimates.to_numpy(float).T
-        rows = np.arange(len(estimate))
-        ax.axvline(self.baseline, color=GREY, linestyle="--", linewidth=1)
-        ax.hlines(rows, lower, upper, color=BLUE)
-        ax.plot(estimate, rows, "s", color=BLUE, markersize=5)
-        for row, values in enumerate(self.estimates.to_numpy(float)):
-            text = format_interval(values).replace("-", "−")
-            ax.text(1.02, row, text, transform=ax.get_yaxis_transform(), va="center", fontsize="small")
-        ax.set_yticks(rows, [plain(name) for name in self.estimates.index])
-        ax.set(xlabel=plain(self.label), ylim=(len(rows) - 0.4, -0.6))
-        ax.spines["left"].set_visible(False)
-        ax.tick_params(left=False)
+        estimates = self.estimates.to_numpy(float)
+        draw_forest(ax, estimates, self.estimates.index, [interval(row, score) for row in estimates], self.baseline)
+        ax.set_xlabel(plain(self.label))
         ax.locator_params(axis="x", nbins=5)

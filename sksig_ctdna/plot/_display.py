@@ -65,7 +65,7 @@ def time_label(draws: Draws) -> str:
 def level_label(draws: Draws, place: int) -> str:
     """Return the label of the axis of one marker's levels."""
     return with_unit(
-        draws.markers[place], draws.units[place] or ("per unit of exposure" if draws.has_exposure else None)
+        draws.markers[place], draws.units[place] or ("per unit of exposure" if draws.exposed[place] else None)
     )
 
 

@@ -1,13 +1,14 @@
 """One patient's draws above their risk."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from ..cohort import as_pandas, as_trajectories, read_outcome_of
-from ..dynamic import split_table
+from .._core.parameters import check_choice
+from ..cohort import DAYS_IN, as_pandas, as_trajectories, read_outcome_of, split_table
 from ..evaluation import final_step
 from ._display import BLUE, GREY, RED, Display, choose, plain, scale_levels, time_label
 from ._trajectories import levels_of
@@ -63,27 +64,34 @@ class DynamicRiskDisplay(Display):
         patient: Any = None,
         marker: str | None = None,
         event_name: str = "event",
+        time_unit: str | None = None,
         ax: Axes | None = None,
     ) -> Self:
         """Plot one patient and one marker, by default the first of each. The risk uses all the markers.
 
-        With the outcome y, the end of follow-up is marked, and no risk is shown after it.
+        With the outcome y, the end of follow-up is marked, and no risk is shown after it. Draws that are timed in days
+        can be shown in another `time_unit`, such as "months".
         """
         model, features = final_step(estimator, as_pandas(X))
         everyone = as_trajectories(split_table(features)[0])
         row = choose("patient", patient, everyone.index)
         draws = everyone.array.draws
         place = choose("marker", marker, draws.markers)
-        levels = levels_of(everyone.iloc[row], place)
+        check_choice("time_unit", time_unit, (None, *DAYS_IN))
+        if time_unit and not draws.time_unit:
+            raise ValueError("time_unit converts days, and the unit of these draws' times was not declared.")
+        unit, days = time_unit or draws.time_unit, DAYS_IN[time_unit or "days"]
         own = features.take([row], axis=0) if split_table(features)[1].shape[1] else everyone.iloc[[row]]
-        risks = model.risk_at_each_draw(own).droplevel(0)
-        risks.index.name = time_label(draws)
+        levels, risks = levels_of(everyone.iloc[row], place), model.risk_at_each_draw(own).droplevel(0)
+        if days != 1:
+            levels.index, risks.index = levels.index / days, risks.index / days
+        risks.index.name = time_label(replace(draws, time_unit=unit))
         end = None
         if y is not None:
             event, time = (column[row] for column in read_outcome_of(features, y))
-            end = time, {0: "censored", model.event_of_interest: event_name}.get(event, "competing event")
-            risks = risks[risks.index < time]
-        risk_label = f"Risk of {event_name} within {model.horizon_:g} {draws.time_unit or ''}".strip()
+            end = time / days, {0: "censored", model.event_of_interest: event_name}.get(event, "competing event")
+            risks = risks[risks.index < end[0]]
+        risk_label = f"Risk of {event_name} within {model.horizon_ / days:g} {unit or ''}".strip()
         risk_label += f"\n({100 * model.confidence_level:g}% CI)"
         return cls(levels, risks, risk_label=risk_label, title=f"Patient {everyone.index[row]}", end=end).plot(ax)
 

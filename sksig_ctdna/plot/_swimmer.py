@@ -8,8 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from .._core.parameters import check_integer, check_number
-from ..cohort import as_trajectories, check_same_clock, check_same_length, check_same_patients, read_outcome_of
-from ..dynamic import split_table
+from ..cohort import (
+    as_trajectories,
+    check_same_clock,
+    check_same_length,
+    check_same_patients,
+    read_outcome_of,
+    split_table,
+)
 from ..evaluation import final_step
 from ..stats import COMPETING, OF_INTEREST, to_status
 from ._display import BLUE, GREY, ORANGE, RED, Display, choose, plain, time_label
@@ -119,7 +125,7 @@ class SwimmerDisplay(Display):
         lanes = lanes.iloc[order[np.linspace(0, len(lanes) - 1, n_shown).round().astype(int)]]
 
         shown = everyone.take(lanes["row"].to_numpy()).select([place]).without_empty_rows()
-        detected = shown.levels[:, 0] > check_number("detected_above", detected_above)
+        detected = shown.is_positive(check_number("detected_above", detected_above))[:, 0]
         draws = pd.DataFrame({"lane": shown.owners, "time": shown.times, "detected": detected})
         name, limit = everyone.markers[place], f"{detected_above:g} {everyone.units[place] or ''}".strip()
         kinds = (f"up to {limit}", f"above {limit}") if detected_above else ("not detected", "detected")

@@ -5,7 +5,8 @@ from typing import Any, Self
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..evaluation import Validation, format_interval, validate
+from .._core.words import interval, score
+from ..evaluation import Validation, validate
 from ._display import BLUE, Display, plain
 
 
@@ -40,8 +41,8 @@ class ValidationDisplay(Display):
         return f"model ({100 * self.validation.confidence_level:g}% CI)"
 
     def _title(self, ax: Axes, *measures: str) -> None:
-        lines = [f"{name}: {format_interval(self.validation.summary.loc[name]) or 'undefined'}" for name in measures]
-        ax.set_title("\n".join(lines).replace("-", "−"), loc="left", fontsize="medium")
+        lines = [f"{name}: {interval(self.validation.summary.loc[name], score)}" for name in measures]
+        ax.set_title("\n".join(lines), loc="left", fontsize="medium")
 
     def _band(self, ax: Axes, table: pd.DataFrame, **style: Any) -> None:
         """Draw a table's first column against its index, between its limits."""

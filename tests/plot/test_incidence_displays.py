@@ -15,30 +15,61 @@ def drawn_text(display):
     return svg.getvalue().replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
+def numbers_at_risk(display):
+    display.figure_.canvas.draw()
+    return [(text.xy[0], int(text.get_text())) for text in display.ax_.texts if text.get_text().isdigit()]
+
+
 def test_incidence_curves_and_numbers_at_risk():
     X, y = risk_cohort()
     grouper = sg.PatternRiskGrouper(n_permutations=99, random_state=0).fit(X, y)
     display, top = sg.plot.CumulativeIncidenceDisplay.from_estimator(grouper, X, y), y[grouper.predict(X) == 2]
     times, heights = display.ax_.lines[-1].get_data()
     np.testing.assert_allclose(heights, sg.stats.cumulative_incidence(top).evaluate(times))
-    ticks = display.ax_.get_xticks()
-    assert [int(text.get_text()) for text in display.ax_.texts[-len(ticks) :]] == [
-        np.sum(top["duration"] >= t) for t in ticks
-    ]
+    ticks = [tick for tick in display.ax_.get_xticks() if tick <= y["duration"].max()]
+    assert numbers_at_risk(display)[-len(ticks) :] == [(tick, np.sum(top["duration"] >= tick)) for tick in ticks]
+
+
+@pytest.mark.parametrize("kind", ["KaplanMeierDisplay", "CumulativeIncidenceDisplay"])
+def test_numbers_at_risk_follow_the_axis(kind):
+    X, y = risk_cohort()
+    display = getattr(sg.plot, kind).from_groups(y, X["sex"], times=[0, 2])
+    for ticks in ([0, 2], [0, 0.5, 1, 1.5, 3], [1]):
+        if ticks != [0, 2]:
+            display.ax_.set(xticks=ticks, xlim=(0, 3))
+        groups = [y[X["sex"] == sex] for sex in display.curves]
+        assert numbers_at_risk(display) == [(t, np.sum(group["duration"] >= t)) for group in groups for t in ticks]
+
+
+def test_kaplan_meier_curves_and_their_test_are_for_any_event():
+    X, y = risk_cohort()
+    display = sg.plot.KaplanMeierDisplay.from_groups(y, X["sex"])
+    any_event = sg.to_outcome(y["event"] > 0, y["duration"])
+    times, heights = display.ax_.lines[0].get_data()
+    np.testing.assert_allclose(heights, sg.stats.kaplan_meier(y[X["sex"] == min(X["sex"])]).evaluate(times))
+    assert display.pvalue == sg.stats.logrank_test(any_event, X["sex"]).pvalue
+    assert sg.plot.KaplanMeierDisplay.from_groups(y).pvalue is None
+
+
+def test_a_forest_plot_shows_ratios_and_the_interaction():
+    X, y = sg.datasets.load_pbcseq()
+    table = sg.stats.cox(y, X[["age", "sex"]], event_of_interest=2)
+    assert all(part in drawn_text(sg.plot.HazardRatioDisplay.from_table(table)) for part in ("reference", "1.62 (1.05"))
+    effects = sg.stats.treatment_effects(y, X["trt"], X["sex"], event_of_interest=2)
+    assert drawn_text(sg.plot.HazardRatioDisplay.from_table(effects)).count("interaction p = 0.61") == 1
 
 
 def test_with_holdout_the_figure_shows_the_patients_of_the_table():
     X, y = risk_cohort(1000)
     grouper = sg.PatternRiskGrouper(holdout=0.4, random_state=0).fit(X, y)
-    for data in ((), (X, y)):
-        display = sg.plot.CumulativeIncidenceDisplay.from_estimator(
-            grouper, *data, time_unit="years", event_name="relapse"
-        )
-        drawn = [(curve.at_risk(0), curve.evaluate(grouper.horizon_)) for curve in display.curves.values()]
-        np.testing.assert_allclose(drawn, grouper.groups_[["patients", "incidence"]])
-        assert display.pvalue == grouper.tests_["pvalue"].iloc[0]
-        for text in ("400 held-out patients", "Gray's test: p < 0.001", "Time (years)", "incidence of relapse"):
-            assert text in drawn_text(display)
+    display = sg.plot.CumulativeIncidenceDisplay.from_estimator(grouper, time_unit="years", event_name="relapse")
+    drawn = [(curve.at_risk(0), curve.evaluate(grouper.horizon_)) for curve in display.curves.values()]
+    np.testing.assert_allclose(drawn, grouper.groups_[["patients", "incidence"]])
+    assert display.pvalue == grouper.tests_["pvalue"].iloc[0]
+    for text in ("400 held-out patients", "Gray's test: p < 0.001", "Time (years)", "incidence of relapse"):
+        assert text in drawn_text(display)
+    everyone = sg.plot.CumulativeIncidenceDisplay.from_estimator(grouper, X, y)
+    assert (sum(curve.at_risk(0) for curve in everyone.curves.values()), everyone.pvalue) == (1000, None)
 
 
 def test_grays_p_is_shown_only_where_it_is_valid():
