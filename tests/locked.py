@@ -19,7 +19,7 @@ def cohort(name):
     X, y = sg.datasets.load_pbcseq()
     with warnings.catch_warnings(action="ignore"):
         if name == "series":
-            series, died = sg.before_event(X, y, event_of_interest=2)
+            series, died = sg.before_event(X, y, event_of_interest=2, start=-1, horizon=0)
             draws = sg.to_long(series).assign(depth=lambda t: 1 + t["time"] % 3)
             draws["count"] = (10 * draws["bili"] * draws["depth"]).round()
             draws["one"] = 1

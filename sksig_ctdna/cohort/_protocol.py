@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._core.messages import argument
+from .._core.wrappers import steps_of
 from ._array import trajectory_columns
 from ._clock import refuse_dates
 from ._columns import show_some
@@ -15,7 +17,7 @@ from ._conversion import Cohort
 from ._draws import Draws
 from ._landmark import landmark
 from ._outcome import is_outcome
-from ._times import is_after, is_before, read_span
+from ._times import is_after, is_before
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,9 @@ class Protocol:
             return draws
         if draws.is_calendar and end is None and start == 0:
             warnings.warn(
-                "The model is not for draws before time zero, such as those before surgery. With dates and no origin "
-                "they cannot be told apart, so all draws were used.",
+                "The model is not for draws before time zero, such as those before surgery. With dates and no "
+                + argument("origin")
+                + " they cannot be told apart, so all draws were used.",
                 stacklevel=2,
             )
             return draws
@@ -61,15 +64,15 @@ class Protocol:
         early = is_before(draws.times, -np.inf if start is None else start)
         return draws.keep_rows(~early & ~is_after(draws.times, np.inf if end is None else end))
 
-    def apply(self, cohort: Cohort) -> Cohort:
-        """Return the cohort as the model must see it. Every patient needs a draw in the window."""
+    def apply(self, cohort: Cohort, may_be_empty: bool) -> Cohort:
+        """Return the cohort as the model must see it."""
         if (unit := self.reading.get("time_unit")) not in (None, "days") and cohort.draws.time_unit is None:
             raise ValueError(
                 f"The model's study counted time in {unit}, and the model counts days. Say what these times count, "
                 f"as in to_trajectories(..., time_unit={unit!r})."
             )
         draws = self.window(cohort.draws)
-        if not draws.lengths.all():
+        if not (may_be_empty or draws.lengths.all()):
             limits = {"from time": self.start, "up to time": self.landmark}
             when = " ".join(f"{side} {time:g}" for side, time in limits.items() if time is not None)
             raise ValueError(
@@ -79,15 +82,13 @@ class Protocol:
         return replace(cohort, draws=draws)
 
     def _time(self, name: str) -> float | None:
-        return read_span(name, self.notes[name]) if name in self.notes else None
+        note = self.notes.get(name)
+        return None if note is None or isinstance(note, str) else float(note)
 
 
 def protocol_of(estimator: Any) -> Protocol | None:
     """Return the protocol of a loaded model or pipeline, and None for any other."""
-    if hasattr(estimator, "protocol_"):
-        protocol: Protocol = estimator.protocol_
-        return protocol
-    return next(filter(None, (protocol_of(step) for _, step in getattr(estimator, "steps", ()))), None)
+    return next((step.protocol_ for step in steps_of(estimator) if hasattr(step, "protocol_")), None)
 
 
 def at_own_landmark(estimator: Any, X: Any, y: Any) -> tuple[Any, Any]:
@@ -95,9 +96,7 @@ def at_own_landmark(estimator: Any, X: Any, y: Any) -> tuple[Any, Any]:
 
     A model that answers after every draw sets the draws beside the outcome itself, and gets the cohort as it is.
     """
-    protocol, last = protocol_of(estimator), estimator
-    while hasattr(last, "steps"):
-        last = last.steps[-1][1]
+    protocol, last = protocol_of(estimator), steps_of(estimator)[-1]
     if protocol is None or protocol.landmark is None or hasattr(last, "markers_") or not is_outcome(y):
         return X, y
     table = X.to_frame() if isinstance(X, pd.Series) else X

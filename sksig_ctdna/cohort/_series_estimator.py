@@ -21,6 +21,8 @@ class SeriesEstimator(BaseEstimator):
     training_data_: TrainingData
     #: Only a loaded model has one. Fitting it again forgets it.
     protocol_: Protocol
+    #: Whether it has an answer for a patient whom the protocol leaves with no draw.
+    _answers_without_draws = False
 
     @property
     def markers_(self) -> tuple[str, ...]:
@@ -69,7 +71,7 @@ class SeriesEstimator(BaseEstimator):
         check_is_fitted(self)
         cohort = self.training_data_.conform(to_cohort(X), type(self).__name__)
         if hasattr(self, "protocol_"):
-            cohort = self.protocol_.apply(cohort)
-        if self._learns_scale():
-            self.training_data_.question_scale(cohort.draws, type(self).__name__)
+            cohort = self.protocol_.apply(cohort, may_be_empty=self._answers_without_draws)
+        if self._learns_scale() or (hasattr(self, "protocol_") and self.protocol_.landmark is not None):
+            self.training_data_.question_scale(cohort.draws)
         return cohort

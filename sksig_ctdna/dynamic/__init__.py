@@ -6,7 +6,8 @@ from ._hazards import Hazard as Hazard
 from ._landmarks import Landmarks as Landmarks
 from ._model import DynamicRiskModel
 from ._ranking import Ranking as Ranking, auc_of as auc_of
+from ._readings import ReadingsTransformer
 from ._response import molecular_response
 from ._status import marker_status, status_change
 
-__all__ = ["DynamicRiskModel", "marker_status", "molecular_response", "status_change"]
+__all__ = ["DynamicRiskModel", "ReadingsTransformer", "marker_status", "molecular_response", "status_change"]

@@ -5,10 +5,10 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from .._core.types import Array
+from .._core.wrappers import steps_of
 from ..cohort import as_pandas, show_some, trajectory_columns
 
 #: A name; a fitted transformer, or None to pass the columns through; and one column or a tuple of them.
@@ -66,13 +66,8 @@ class LockedColumns(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         return self.output_names
 
     def _series_labels(self) -> list[Any]:
-        readers = [part for part in self.parts if hasattr(first_step(part[1]), "markers_")]
+        readers = [part for part in self.parts if hasattr(steps_of(part[1])[0], "markers_")]
         return [label for _, _, columns in readers for label in np.ravel(columns).tolist()]
-
-
-def first_step(model: Any) -> Any:
-    """Return the step of a loaded model that reads X."""
-    return first_step(model[0]) if isinstance(model, Pipeline) else model
 
 
 def parts_of(model: Any) -> tuple[Part, ...]:

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from sklearn.compose import ColumnTransformer
-from sklearn.pipeline import Pipeline
 
+from .._core.wrappers import steps_of
 from ..patterns import PatternRiskGrouper
 from ._columns import LockedColumns, parts_of
-from ._estimators import unwrapped
 
 
 def describe(model: Any) -> dict[str, Any]:
@@ -52,12 +51,7 @@ def describe(model: Any) -> dict[str, Any]:
 
 def all_steps(model: Any) -> Iterator[Any]:
     """Yield the estimators that a model is made of, in the order in which they run."""
-    model = unwrapped(model)
-    if isinstance(model, Pipeline):
-        inner = [step for _, step in model.steps]
-    else:
-        yield model
-        inner = [step for _, step, _ in parts_of(model)] if isinstance(model, ColumnTransformer | LockedColumns) else []
-    for step in inner:
-        if step not in (None, "passthrough"):
-            yield from all_steps(step)
+    for step in steps_of(model):
+        yield step
+        for _, inner, _ in parts_of(step) if isinstance(step, ColumnTransformer | LockedColumns) else ():
+            yield from () if inner is None else all_steps(inner)

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..cohort import read_span, to_trajectories
 from ..detection import EvidenceTransformer, SkellamNullDetector
-from ..dynamic import DynamicRiskModel
+from ..dynamic import DynamicRiskModel, ReadingsTransformer
 from ..evaluation import GridTransformer, LastValueRiskModel, SummaryTransformer
 from ..patterns import PatternRiskGrouper, PublishedProcedure
 from ..signature import LevyAreaTransformer, LogSignatureTransformer, SignatureTransformer
@@ -35,6 +35,7 @@ _CLASSES: dict[str, Any] = {
     "SignatureTransformer": SignatureTransformer,
     "LogSignatureTransformer": LogSignatureTransformer,
     "LevyAreaTransformer": LevyAreaTransformer,
+    "ReadingsTransformer": ReadingsTransformer,
     "SummaryTransformer": SummaryTransformer,
     "GridTransformer": GridTransformer,
     "StandardScaler": StandardScaler,
@@ -167,6 +168,6 @@ def _gives_frames(model: Any) -> bool:
     protocol = getattr(model, "protocol_", None)
     draw = pd.DataFrame(1.0, [0], [*model.markers_, 0, 1, 2])
     draw[1] = (protocol and (protocol.start or protocol.landmark)) or 0
-    columns = {"values": list(model.markers_), "exposure": 2 if model.training_data_.has_exposure else None}
-    patient = to_trajectories(draw, patient=0, time=1, time_unit="days", **columns)
+    exposure = [2 if is_exposed else None for is_exposed in model.training_data_.exposed]
+    patient = to_trajectories(draw, patient=0, time=1, values=list(model.markers_), exposure=exposure, time_unit="days")
     return not isinstance(model.transform(patient), np.ndarray)

@@ -6,11 +6,11 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from .. import __version__
 from ..cohort import Protocol, protocol_of
 from ._description import all_steps, describe
 from ._estimators import lock, unlock
@@ -55,7 +55,7 @@ def write(model: Any, path: str | os.PathLike[str], protocol: Protocol) -> str:
         raise ValueError("The note start must not be after the note landmark.")
     terms = {"notes": protocol.notes, "reading": protocol.reading, "cohort": protocol.cohort}
     body = encode(terms) | {"model": lock(model)}
-    head = {"format": FORMAT, "package": "sksig_ctdna", "version": version("sksig_ctdna")}
+    head = {"format": FORMAT, "package": "sksig_ctdna", "version": __version__}
     head["description"] = encode(describe(model))
     checksum = _checksum(head | body)
     text = json.dumps(head | {"sha256": checksum} | body, indent=1, ensure_ascii=False, allow_nan=False)

@@ -19,4 +19,7 @@ def close_to(cell):
 def test_a_stored_model_gives_its_stored_answers(name):
     found = answers(sg.load(FOLDER / f"{name}.json"), cohort(MODELS[name][0])[0])
     for method, rows in json.loads((FOLDER / f"{name}.answers.json").read_text("utf-8")).items():
-        assert as_rows(found[method]) == [[close_to(cell) for cell in row] for row in rows]
+        # Later releases may add columns after the stored ones.
+        assert [row[: len(rows[0])] for row in as_rows(found[method])] == [
+            [close_to(cell) for cell in row] for row in rows
+        ]
