@@ -26,16 +26,6 @@ def number(value: float, digits: int = 3) -> str:
     return (f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}").replace("-", "−")
 
 
-def span(time: float, unit: str | None) -> str:
-    """Write a length of time."""
-    return f"{number(time, 5)} {unit or 'time units'}"
-
-
-def moment(time: float, unit: str | None) -> str:
-    """Write a point in time."""
-    return f"{'day' if unit == 'days' else 'time'} {number(time, 5)}"
-
-
 def percent(share: float) -> str:
     """Write a whole percentage, which is 0 or 100 only if it is exactly so."""
     if np.isnan(share):

@@ -1,4 +1,4 @@
-"""The command line: the worked study, `study` and `apply`."""
+"""The command line: the worked study, `study`, `apply` and `validate`."""
 
 from ._main import main
 

@@ -1,28 +1,44 @@
 """The entry point: run a command, and turn bad input into a short message."""
 
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
-from ._messages import in_command_terms
-from ._parser import make_parser
+from .._core.messages import in_command_terms
+from ._parser import parse
 
-_MODULES = {None: "._worked_study", "study": "._study", "apply": "._apply"}
+_MODULES = {None: "._worked_study", "study": "._study", "apply": "._apply", "validate": "._validate"}
 _INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line. Bad input ends it with a message and a non-zero exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    options = make_parser().parse_args(arguments)
-    # Imported this late so that --help and a slip in the options need no plotting library.
-    from ._run import Run
-
     try:
-        with Run(arguments, options) as run:
+        options = parse(arguments)
+        # Imported this late so that --help and a slip in the options wait for no numerical library.
+        from ._run import Run
+
+        with _cleaning_up_if_terminated(), Run(arguments, options) as run:
             import_module(_MODULES[options.command], __package__).execute(options, run)
     except (ValueError, OSError) as error:
-        sys.exit(f"Error: {in_command_terms(str(error))}")
+        sys.exit(f"Error: {in_command_terms(error)}")
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(_INTERRUPTED)
+
+
+@contextmanager
+def _cleaning_up_if_terminated() -> Iterator[None]:
+    """Treat a scheduler's request to stop like Ctrl-C, so that a draft of the results is removed."""
+    if threading.current_thread() is not threading.main_thread():  # only that one may handle signals
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

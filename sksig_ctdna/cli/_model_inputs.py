@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 
+from .._core.wrappers import steps_of
 from ..dynamic import DynamicRiskModel
-from ..evaluation import final_step
 from ..io import describe
 from ..patterns import PatternRiskGrouper
 
@@ -29,9 +28,7 @@ class ModelInputs:
     @classmethod
     def of(cls, model: Any) -> Self:
         """Look at a model that `load` returned."""
-        first, last = model, final_step(model)[0]
-        while isinstance(first, Pipeline):
-            first = first[0]
+        first, last = steps_of(model)[0], steps_of(model)[-1]
         if hasattr(first, "parts"):
             return cls._of_parts(first.parts, last)
         markers = describe(model)["markers"]
@@ -62,4 +59,4 @@ def _covariates_of(step: Any) -> list[Any] | None:
     """Return the plain columns that a scorecard or a model of risk reads, and None for any other step."""
     if isinstance(step, PatternRiskGrouper):
         return [step.result_.card.features[place].name for place in step.result_.card.uses]
-    return [covariate.name for covariate in step.design_.covariates] if isinstance(step, DynamicRiskModel) else None
+    return [covariate.name for covariate in step.covariates_] if isinstance(step, DynamicRiskModel) else None

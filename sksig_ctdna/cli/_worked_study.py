@@ -9,15 +9,12 @@ import pandas as pd
 from .. import evaluation, plot
 from ..datasets import load_pbcseq, make_ctdna
 from ..detection import SkellamNullDetector
-from ..report import (
-    Figure,
-    Flow,
-    Section,
+from ..report import Clock, Figure, Flow, Section, Table, detector_methods
+from ..report.study import (
     Study,
-    Table,
     comparison_blocks,
-    detector_methods,
     dynamic_risk_section,
+    prognosis_section,
     scorecard_section,
     surveillance_section,
 )
@@ -32,14 +29,20 @@ _NORMAL_BILIRUBIN = 1.2
 def execute(options: Namespace, run: Run) -> None:
     """Run the study, and end by printing the surveillance table."""
     run.progress("Screening a simulated ctDNA cohort")
-    run.add(_screening())
-    study = Study(*load_pbcseq(), _DEATH, "death", run.progress, horizon=_TWO_YEARS, landmark=_TWO_YEARS, repeats=1)
-    run.add(scorecard_section(study, "Scorecard in pbcseq"))
-    run.add(dynamic_risk_section(study, "Risk after each draw in pbcseq"))
+    sections = [_screening()]
+    study = Study(
+        *load_pbcseq(), _DEATH, "death", run.progress, Clock("days"), horizon=_TWO_YEARS, landmark=_TWO_YEARS, repeats=1
+    )
     X, y = load_pbcseq("bili")
-    bilirubin = replace(study, X=X, y=y, detected_above=_NORMAL_BILIRUBIN)
-    run.add(surveillance_section(bilirubin, "Surveillance by bilirubin in pbcseq"))
-    run.finish("The worked study: simulated ctDNA, and the Mayo Clinic's pbcseq from R's survival package", tables=True)
+    bilirubin = replace(study, X=X, y=y, detected_above={"bili": _NORMAL_BILIRUBIN})
+    sections += [
+        prognosis_section(bilirubin, "Raised bilirubin and death in pbcseq"),
+        scorecard_section(study, "Scorecard in pbcseq"),
+        dynamic_risk_section(study, "Risk after each draw in pbcseq"),
+        surveillance_section(bilirubin, "Surveillance by bilirubin in pbcseq"),
+    ]
+    title = "The worked study: simulated ctDNA, and the Mayo Clinic's pbcseq from R's survival package"
+    run.finish(title, sections, tables=True)
 
 
 def _screening() -> Section:

@@ -6,21 +6,38 @@ from .._core.words import interval, percent
 from ..patterns import PatternRiskGrouper
 from ._document import Table
 
-_LEVY_AREA = (
-    "The Lévy area of time and a marker lies between the marker's path and the straight line that joins its ends. "
-    "It is higher after a late rise. That of two markers is positive if the first tends to rise before the second."
-)
+#: By a phrase in a variable's name, what it means.
+_MEANINGS = {
+    " detected": "“Detected” is for the last draw.",
+    "baseline ": "The baseline is the last level up to time zero.",
+    " fold change": "The fold change is the last level divided by the last one up to time zero.",
+    "Levy area": "The Lévy area of time and a marker lies between the marker's path and the straight line that joins its "
+    "ends. It is higher after a late rise. That of two markers is positive if the first tends to rise before the second.",
+}
 
 
-def card_blocks(grouper: PatternRiskGrouper, within: str) -> list[str | Table]:
-    """Return the card, what its terms mean, and the table of its groups. `within` names the event and the horizon."""
-    card, groups = grouper.scorecard(), grouper.groups_
+def card_blocks(grouper: PatternRiskGrouper) -> list[str | Table]:
+    """Return the card, with the points of each group and what its terms mean."""
+    card = grouper.scorecard()
     names = card["variable"].astype(str) + card["interaction"].map({True: " (interaction)", False: ""})
-    points = pd.DataFrame(
-        {"Variable": names.mask(names.duplicated(), ""), "Band": card["band"], "Points": card["points"]}
-    )
+    points = {"Variable": names.mask(names.duplicated(), ""), "Band": card["band"], "Points": card["points"]}
+    totals = "; ".join(f"group {group}, {total}" for group, total in grouper.groups_["points"].items())
+    meanings = [meaning for phrase, meaning in _MEANINGS.items() if names.str.contains(phrase).any()]
+    caption = " ".join([f"The scorecard. Add up a patient's points to find their group: {totals}.", *meanings])
+    return [Table(caption, pd.DataFrame(points), n_labels=2)]
+
+
+def optimism(grouper: PatternRiskGrouper) -> str:
+    """Say whose outcomes are in `groups_`."""
+    if grouper.holdout is None:
+        return "The same patients defined the groups, so the differences are optimistic."
+    return "They were held out of the search."
+
+
+def groups_table(groups: pd.DataFrame, caption: str, within: str) -> Table:
+    """Return a grouper's table of groups. `within` names the event and the horizon."""
     ratios = groups[["hazard_ratio", "hazard_ratio_lower", "hazard_ratio_upper"]].to_numpy()
-    outcomes = {
+    cells = {
         "Group": groups.index,
         "Points": groups["points"],
         "Patients": groups["patients"],
@@ -29,13 +46,4 @@ def card_blocks(grouper: PatternRiskGrouper, within: str) -> list[str | Table]:
         "Incidence": [interval(row, percent) for row in groups[["incidence", "lower", "upper"]].to_numpy()],
         "Subdistribution hazard ratio": ["1 (reference)", *map(interval, ratios[1:])],
     }
-    source = "patients held out of the search"
-    if grouper.result_.outcomes.optimistic:
-        source = "the patients who defined them, so that the differences are optimistic"
-    return [
-        Table(
-            "The scorecard. Add up a patient's points, and read their group from the next table.", points, n_labels=2
-        ),
-        *([_LEVY_AREA] if names.str.contains("Levy area").any() else []),
-        Table(f"The groups, in {source}. Incidence is that of {within}. Intervals are 95%.", pd.DataFrame(outcomes)),
-    ]
+    return Table(f"{caption} Incidence is that of {within}. Intervals are 95%.", pd.DataFrame(cells))

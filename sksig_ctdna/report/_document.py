@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from ..cohort import Protocol
+
 
 @dataclass(frozen=True)
 class Table:
@@ -44,10 +46,10 @@ class PatientCard:
 
 @dataclass(frozen=True)
 class Locked:
-    """A fitted model, with the notes that `apply` obeys: its ``event``, and the ``start`` or the ``landmark``."""
+    """A fitted model, with the protocol that it is locked under."""
 
     model: Any
-    notes: Mapping[str, str | float]
+    protocol: Protocol
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,8 @@ class Section:
     methods: str = ""
     #: By file name: a table for a .csv, text for a .txt, and `Locked` for a .json.
     files: Mapping[str, Any] = field(default_factory=dict)
+    #: The topics of the reporting guidelines that it deals with, as `_checklists.py` names them.
+    covers: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -88,5 +92,7 @@ class Report:
     sections: Sequence[Section]
     warnings: Sequence[str]
     command: str
-    #: The SHA-256 of each file that was read, by name.
+    #: The SHA-256 of each table that was read, by name.
     inputs: Mapping[str, str]
+    #: The checksum of the locked model that was read, if any, by name.
+    models: Mapping[str, str] = field(default_factory=dict)

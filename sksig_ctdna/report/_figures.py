@@ -12,6 +12,7 @@ def render(draw: Callable[[], Any], *formats: str) -> dict[str, bytes]:
     """Draw a Display, and return it in each format."""
     import matplotlib.pyplot as plt
 
+    plt.switch_backend("agg")
     files = {suffix: BytesIO() for suffix in formats}
     with plt.style.context(["default", _STYLE]):
         figure = draw().figure_

@@ -1,18 +1,16 @@
 """The folder of results: it gets all of a run's files or none, and loses nothing that was there."""
 
 import os
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, Self
+from uuid import uuid4
 
-import pandas as pd
-
-from ..io import save
+from ..io import write
 from ._csv import write_csv
-from ._document import Figure, Locked, PatientCard, Report, Section
+from ._document import Figure, Locked, PatientCard, Report
 from ._figures import render
 from ._html import as_html
 
@@ -22,47 +20,41 @@ _CONTENTS = ".contents"
 
 
 class ResultsFolder:
-    """Gathers files in a hidden draft, which is made on entry so that a bad path fails before the work is done."""
+    """Writes nothing until the work is done, so that a run that is killed leaves no patient's data behind."""
 
     def __init__(self, path: Path, inputs: Sequence[Path] = ()) -> None:
         self.path = path
         self.inputs = inputs
-        self._images: dict[int, tuple[str, bytes]] = {}
+        with self._draft():  # so that a bad path fails before the work
+            pass
 
-    def __enter__(self) -> Self:
+    def publish(self, report: Report) -> Path | None:
+        """Write the report and its files. Return the folder that now has any earlier results."""
+        images, figure_files = _draw(report)
+        with self._draft() as draft:
+            checksums = _write_files(report, draft)
+            for name, image in figure_files.items():
+                (draft / name).write_bytes(image)
+            names = sorted([*os.listdir(draft), REPORT])
+            (draft / REPORT).write_text(as_html(report, images, names, checksums), encoding="utf-8", errors="replace")
+            (draft / _CONTENTS).write_text("\n".join(names), encoding="utf-8")
+            return self._move_into_place(draft, [*names, _CONTENTS])
+
+    @contextmanager
+    def _draft(self) -> Iterator[Path]:
+        """Yield a hidden folder. A temporary one would do, but on Windows only its owner could read its files."""
         if self.path.is_file():
             raise ValueError(f"--out must be a folder, but {self.path} is a file.")
+        draft = self.path / f".draft-{uuid4().hex}"
         with ExitStack() as cleanup:
-            for folder in reversed([self.path, *self.path.parents]):
+            for folder in reversed([draft, *draft.parents]):
                 if not folder.exists():
                     folder.mkdir()
                     cleanup.callback(_remove_if_empty, folder)
-            self._draft = Path(cleanup.enter_context(TemporaryDirectory(prefix=".draft-", dir=self.path)))
-            self._cleanup = cleanup.pop_all()
-        return self
+            cleanup.callback(shutil.rmtree, draft)
+            yield draft
 
-    def __exit__(self, *exception: Any) -> None:
-        self._cleanup.close()
-
-    def add(self, section: Section) -> None:
-        """Put a section's tables, models and figures in the draft."""
-        for name, content in section.files.items():
-            _write(content, self._draft / name)
-        for block in section.blocks:
-            if isinstance(block, Figure):
-                images = render(block.draw, "png", "pdf")
-                self._images[id(block)] = "image/png", images["png"]
-                for suffix, image in images.items():
-                    (self._draft / f"{block.name}.{suffix}").write_bytes(image)
-            elif isinstance(block, PatientCard) and block.draw:
-                self._images[id(block)] = "image/svg+xml", render(block.draw, "svg")["svg"]
-
-    def publish(self, report: Report) -> Path | None:
-        """Add the report, and move the draft into place. Return the folder that now has any earlier results."""
-        names = sorted([*os.listdir(self._draft), REPORT])
-        (self._draft / REPORT).write_text(as_html(report, self._images, names), encoding="utf-8", errors="replace")
-        (self._draft / _CONTENTS).write_text("\n".join(names), encoding="utf-8")
-        names.append(_CONTENTS)
+    def _move_into_place(self, draft: Path, names: list[str]) -> Path | None:
         in_the_way = self._in_the_way(names)
         earlier = next(path for n in count(1) if not os.path.lexists(path := self.path / f"earlier-{n}"))
         moves = [(self.path / name, earlier / name) for name in in_the_way]
@@ -70,7 +62,7 @@ class ResultsFolder:
             if in_the_way:
                 earlier.mkdir()
                 undo.callback(earlier.rmdir)
-            for source, target in [*moves, *((self._draft / name, self.path / name) for name in names)]:
+            for source, target in [*moves, *((draft / name, self.path / name) for name in names)]:
                 source.rename(target)
                 undo.callback(target.rename, source)
             undo.pop_all()
@@ -90,13 +82,30 @@ class ResultsFolder:
         return found
 
 
-def _write(content: Locked | str | pd.DataFrame, path: Path) -> None:
-    if isinstance(content, Locked):
-        save(content.model, path, notes=content.notes)
-    elif isinstance(content, str):
-        path.write_text(f"{content}\n", encoding="utf-8")
-    else:
-        write_csv(content, path)
+def _draw(report: Report) -> tuple[dict[int, tuple[str, bytes]], dict[str, bytes]]:
+    """Return the page's pictures, by the `id` of their blocks, and the figures' files, by name."""
+    images, files = {}, {}
+    for block in (block for section in report.sections for block in section.blocks):
+        if isinstance(block, Figure):
+            rendered = render(block.draw, "png", "pdf")
+            images[id(block)] = "image/png", rendered["png"]
+            files |= {f"{block.name}.{suffix}": image for suffix, image in rendered.items()}
+        elif isinstance(block, PatientCard) and block.draw:
+            images[id(block)] = "image/svg+xml", render(block.draw, "svg")["svg"]
+    return images, files
+
+
+def _write_files(report: Report, folder: Path) -> dict[str, str]:
+    """Write the tables, the texts and the models. Return the checksum of each model."""
+    checksums = {}
+    for name, content in (file for section in report.sections for file in section.files.items()):
+        if isinstance(content, Locked):
+            checksums[name] = write(content.model, folder / name, content.protocol)
+        elif isinstance(content, str):
+            (folder / name).write_text(f"{content}\n", encoding="utf-8")
+        else:
+            write_csv(content, folder / name)
+    return checksums
 
 
 def _remove_if_empty(folder: Path) -> None:

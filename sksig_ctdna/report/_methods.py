@@ -1,10 +1,11 @@
 """Sentences of methods, read off a fitted model so that they describe what it does."""
 
-from .._core.words import count, listed, span
+from .._core.words import count, listed
 from ..detection import SkellamNullDetector
 from ..dynamic import DynamicRiskModel
 from ..evaluation import LastValueRiskModel
 from ..patterns import PatternRiskGrouper
+from ._clock import Clock
 
 _CORRECTIONS = {
     "bh": "Benjamini and Hochberg's method",
@@ -27,7 +28,7 @@ def detector_methods(detector: SkellamNullDetector) -> str:
         text += f", and coefficient 12 also on the latest {listed(detector.windows)} draws"
     text += f". The tests were combined within the patient by {_CORRECTIONS[detector.correction]}. "
     if detector.n_references_:
-        source = "patients without the event" if detector.model_.labelled else "training patients with no rising trend"
+        source = "patients without the event" if detector.labelled_ else "training patients with no rising trend"
         text += (
             f"The score was calibrated by its rank among those of {detector.n_references_:,} reference series from "
             f"{source} (Bates et al., 2023). "
@@ -36,18 +37,24 @@ def detector_methods(detector: SkellamNullDetector) -> str:
         text += "There were no reference series for a rise, so its false-alarm rate rests on the null distribution. "
     if share := detector.level_share_["monitor"]:
         text += f"A high level counted as well as a rise, and got {share:.0%} of the false-alarm rate in monitoring. "
-    return f"{text}That rate was set at {100 * detector.alpha:g}% over a patient's whole follow-up."
+    text += f"That rate was set at {100 * detector.alpha:g}% over a patient's whole follow-up."
+    if detector.n_looks_:
+        text += (
+            f" Of it, {detector.planned_share_:.0%} went to {count(detector.n_looks_, 'planned draw')} after time zero, "
+            "which shared one threshold, and the rest to any later ones."
+        )
+    return text
 
 
-def dynamic_risk_methods(model: DynamicRiskModel, event_name: str) -> str:
+def dynamic_risk_methods(model: DynamicRiskModel, event_name: str, clock: Clock) -> str:
     """Describe a fitted model of the risk after each draw."""
     features = [f"the {'last value' if isinstance(model, LastValueRiskModel) else 'level'} of {listed(model.markers_)}"]
     if model.history and not isinstance(model, LastValueRiskModel):
         features.append("the history so far (signature terms, and the first, previous, lowest and highest levels)")
-    features += ["the time", *(covariate.name for covariate in model.design_.covariates)]
-    hazards = "the event and for competing events" if model.competing_hazard_ else "the event (none competed)"
+    features += ["the time", *(covariate.name for covariate in model.covariates_)]
+    hazards = "the event and for competing events" if model.has_competing_events_ else "the event (none competed)"
     return (
-        f"The risk of {event_name} within {span(model.horizon_, model.training_data_.time_unit)} of each draw came "
+        f"The risk of {event_name} within {clock.span(model.horizon_)} of each draw came "
         "from a landmark supermodel (van Houwelingen, 2007; Nicolaie et al., 2013), fitted to "
         f"{count(model.n_draws_, 'draw')} that preceded the event or censoring. Its predictors were "
         f"{listed(features)}. A ridge Poisson regression for {hazards} gave hazards that were recalibrated by a "

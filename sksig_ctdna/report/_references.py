@@ -10,14 +10,21 @@ REFERENCES = {
     "Blanche et al., 2013": "Blanche, Dartigues and Jacqmin-Gadda (2013). Estimating and comparing time-dependent "
     "areas under receiver operating characteristic curves for censored event times with competing risks. Statistics "
     "in Medicine 32.",
+    "Collins et al., 2024": "Collins, Moons, Dhiman et al. (2024). TRIPOD+AI statement: updated guidance for reporting "
+    "clinical prediction models that use regression or machine learning methods. BMJ 385.",
+    "Cox, 1972": "Cox (1972). Regression models and life-tables. Journal of the Royal Statistical Society, Series B 34.",
     "Fine and Gray, 1999": "Fine and Gray (1999). A proportional hazards model for the subdistribution of a competing "
     "risk. Journal of the American Statistical Association 94.",
+    "Grambsch and Therneau, 1994": "Grambsch and Therneau (1994). Proportional hazards tests and diagnostics based on "
+    "weighted residuals. Biometrika 81.",
     "Gray, 1988": "Gray (1988). A class of K-sample tests for comparing the cumulative incidence of a competing risk. "
     "Annals of Statistics 16.",
     "Korepanova and Kuznetsov, 2017": "Korepanova and Kuznetsov (2017). Pattern structures for risk group "
     "identification. CEUR Workshop Proceedings 1921.",
     "McIntosh and Urban, 2003": "McIntosh and Urban (2003). A parametric empirical Bayes method for cancer screening "
     "using longitudinal observations of a biomarker. Biostatistics 4.",
+    "McShane et al., 2005": "McShane, Altman, Sauerbrei, Taube, Gion and Clark (2005). Reporting recommendations for "
+    "tumor marker prognostic studies (REMARK). Journal of the National Cancer Institute 97.",
     "Nadeau and Bengio, 2003": "Nadeau and Bengio (2003). Inference for the generalization error. Machine Learning 52.",
     "Nicolaie et al., 2013": "Nicolaie, van Houwelingen, de Witte and Putter (2013). Dynamic prediction by "
     "landmarking in competing risks. Statistics in Medicine 32.",

@@ -9,9 +9,7 @@ from sksig_ctdna.report import Report, ResultsFolder, Section
 
 def publish(folder, inputs=(), **texts):
     section = Section("Title", files={f"{name}.txt": text for name, text in texts.items()})
-    with ResultsFolder(folder, inputs) as results:
-        results.add(section)
-        return results.publish(Report("Title", [section], [], "", {}))
+    return ResultsFolder(folder, inputs).publish(Report("Title", [section], [], "", {}))
 
 
 def texts(folder):

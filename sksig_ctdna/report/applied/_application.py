@@ -5,6 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from ..._core.words import count, listed, with_units
+from ...cohort import Protocol
+from ...io import describe
+from .._clock import Clock
 from .._document import Flow
 
 #: A page with more rows than this is neither read nor printed. The CSV file has them all.
@@ -16,6 +20,7 @@ class Application:
     """What the report of each kind of model is given."""
 
     model: Any
+    protocol: Protocol
     #: As the model takes it, indexed by patient.
     X: Any
     flow: Flow
@@ -23,8 +28,16 @@ class Application:
     preparation: str
     #: Empty if it is not known.
     event_name: str
-    #: The time up to which X has the draws, if they were cut.
-    landmark: float | None
+    clock: Clock
+
+    @property
+    def methods(self) -> str:
+        """Say what the model is, and how the files were read for it."""
+        facts = describe(self.model)
+        origin = f", fitted to {count(facts['n_patients'], 'patient')}" if facts["n_patients"] else ""
+        markers = f" on {listed(with_units(facts['markers'], facts['units']))}" if facts["markers"] else ""
+        model = f"A locked model ({', '.join(facts['steps'])}){origin}{markers}, was applied with no refitting."
+        return f"{model} {self.preparation}"
 
 
 def listing(table: pd.DataFrame, file_name: str) -> tuple[pd.DataFrame, str]:

@@ -7,29 +7,36 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._core.words import UNKNOWN, count, moment, number, pvalue, with_units
-from ...cohort import Trajectory, as_trajectories, to_series
+from ..._core.words import count, number, pvalue, with_units
+from ...cohort import Protocol, Trajectory, as_trajectories, to_series
 from ...detection import SkellamNullDetector
 from ...evaluation import final_step
-from ...plot import TrajectoryDisplay, levels_of
+from .._clock import Clock
 from .._document import PatientCard, Section, Table
 from .._methods import detector_methods
 from ._application import Application, listing
 
 # A figure takes about a tenth of a second. Later patients have their table alone.
 _MOST_DRAWN = 50
+_NO_ALARM = (
+    "The call is one test of the series as it stands, while monitoring allows for a test at every draw, and so asks "
+    "for more evidence."
+)
 _LEADING = ["call", "reason", "p_adjusted", "alarm_time", "alarm_draw", "alarm_reason", "n_draws"]
 
 
 def calls_section(application: Application) -> Section:
     """Test each patient at their last draw, and monitor them at every draw."""
     detector, X = final_step(application.model, application.X)
-    series, alarms = _labelled(X, detector), detector.monitor(X).rename(columns={"reason": "alarm_reason"})
+    series, alarms = (
+        _labelled(X, detector, application.protocol),
+        detector.monitor(X).rename(columns={"reason": "alarm_reason"}),
+    )
     calls = detector.test(X).join(alarms[["alarm_time", "alarm_draw", "alarm_reason"]])
-    calls = calls[[*_LEADING, *calls.columns.drop(_LEADING)]]
+    calls, clock = calls[[*_LEADING, *calls.columns.drop(_LEADING)]], application.clock
     malignant, alarmed = calls["call"] == "malignant", calls["alarm_draw"].notna()
     flagged, rest = listing(calls[malignant | alarmed].sort_values("p_adjusted", kind="stable"), "calls.csv")
-    usual = "event-free patients" if detector.model_.labelled else "patients with a steady level"
+    usual = "event-free patients" if detector.labelled_ else "patients with a steady level"
     findings = [
         f"At their last draw, {malignant.sum():,} of {count(len(calls), 'patient')} had the call “malignant”, "
         f"{np.sum(calls['call'] == 'not flagged'):,} “not flagged” and {np.sum(calls['call'] == 'untestable'):,} "
@@ -39,53 +46,60 @@ def calls_section(application: Application) -> Section:
         f"Each of the two checks is set to flag up to {100 * detector.alpha:g}% of {usual} by chance.",
         "A flag is no diagnosis, and “not flagged” does not rule out disease.",
     ]
+    if n_unmonitored := np.sum(malignant & ~alarmed):
+        findings.insert(2, f"{count(n_unmonitored, 'patient')} had the call but no alarm. {_NO_ALARM}")
+    if n_beyond := calls["beyond_plan"].sum():
+        findings.append(
+            f"{count(n_beyond, 'patient')} had more than the {detector.n_looks_} draws that monitoring was planned for. "
+            "At their later draws an alarm needs much more evidence, so a relapse is more easily missed."
+        )
     blocks: list[str | Table | PatientCard] = []
     if len(flagged):
         caption = f"The flagged patients, with the strongest evidence first. ▲ marks a first alarm below.{rest}"
-        blocks.append(Table(caption, _overview(flagged, series.array.draws.time_unit), n_labels=5))
-        blocks += [_card(series.loc[flagged.index[k]], flagged.iloc[[k]], k < _MOST_DRAWN) for k in range(len(flagged))]
+        blocks.append(Table(caption, _overview(flagged, clock), n_labels=5))
+        blocks += [
+            _card(series.loc[flagged.index[k]], flagged.iloc[[k]], clock, k < _MOST_DRAWN) for k in range(len(flagged))
+        ]
     methods = f"{detector_methods(detector)} The call is a single test of the whole series, at the same rate."
-    return Section("Calls", findings, blocks=blocks, methods=methods, files={"calls.csv": calls})
+    return Section(
+        "Calls", findings, blocks=blocks, methods=methods, files={"calls.csv": clock.columns(calls, "alarm_time")}
+    )
 
 
-def _labelled(X: Any, detector: SkellamNullDetector) -> pd.Series:
-    """Return the trajectories with the units that the detector takes them to be in."""
-    series, known = as_trajectories(X), detector.training_data_
-    draws = series.array.draws
-    units = tuple(given or fitted for given, fitted in zip(draws.units, known.units, strict=True))
-    return to_series(replace(draws, units=units, time_unit=draws.time_unit or known.time_unit), series.index, None)
+def _labelled(X: Any, detector: SkellamNullDetector, protocol: Protocol) -> pd.Series:
+    """Return the draws that the detector is given, with the units that it takes them to be in."""
+    series = as_trajectories(X)
+    draws = protocol.window(series.array.draws)
+    units = tuple(given or fitted for given, fitted in zip(draws.units, detector.units_, strict=True))
+    return to_series(replace(draws, units=units), series.index, None)
 
 
-def _when(time: Any, unit: str | None) -> str:
-    if pd.isna(time):
-        return UNKNOWN
-    return str(time).removesuffix(" 00:00:00") if isinstance(time, pd.Timestamp) else moment(time, unit)
-
-
-def _overview(flagged: pd.DataFrame, unit: str | None) -> pd.DataFrame:
+def _overview(flagged: pd.DataFrame, clock: Clock) -> pd.DataFrame:
     cells = {
         "Patient": flagged.index,
         "Call at last draw": flagged["call"],
         "Reason": flagged["reason"],
-        "First alarm": [_when(time, unit) for time in flagged["alarm_time"]],
+        "First alarm": [clock.when(time) for time in flagged["alarm_time"]],
         "Reason for alarm": flagged["alarm_reason"],
         "Adjusted p": flagged["p_adjusted"].map(pvalue),
     }
     return pd.DataFrame(cells)
 
 
-def _card(trajectory: Trajectory, result: pd.DataFrame, is_drawn: bool) -> PatientCard:
+def _card(trajectory: Trajectory, result: pd.DataFrame, clock: Clock, is_drawn: bool) -> PatientCard:
     row, draws, levels = result.iloc[0], trajectory.draws, trajectory.to_frame()
-    alarm = None if pd.isna(row["alarm_draw"]) else int(row["alarm_draw"]) - 1
+    alarm = None if pd.isna(row["alarm_time"]) else levels.index.get_loc(row["alarm_time"])
     facts = [f"Call at the last draw: {row['call']}{f' ({reason})' if (reason := row['reason']) else ''}."]
     if alarm is None:
-        facts.append("No alarm in monitoring, which asks for more evidence because it looks at every draw.")
+        facts.append(f"No alarm in monitoring. {_NO_ALARM}")
     else:
-        facts.append(f"First alarm: {_when(row['alarm_time'], draws.time_unit)} ({row['alarm_reason']}).")
-    columns = [("Draw", [_when(time, draws.time_unit) for time in levels.index])]
+        facts.append(f"First alarm: {clock.when(row['alarm_time'])} ({row['alarm_reason']}).")
+    if row["beyond_plan"]:
+        facts.append("This patient has had more draws than monitoring was planned for.")
+    columns = [("Draw", [clock.when(time) for time in levels.index])]
     for place, name in enumerate(with_units(draws.markers, draws.units)):
         cells = [number(level, 4) for level in draws.levels[:, place]]
-        if draws.has_exposure:
+        if draws.exposed[place]:
             counts = zip(cells, draws.values[:, place], draws.exposure_or_ones[:, place], strict=True)
             cells = [cell if np.isnan(n) else f"{cell} ({number(n)} in {number(total)})" for cell, n, total in counts]
         columns.append((name, cells))
@@ -93,14 +107,20 @@ def _card(trajectory: Trajectory, result: pd.DataFrame, is_drawn: bool) -> Patie
     table = pd.concat([pd.Series(cells, name=name) for name, cells in columns], axis=1)
     reason = row["reason"] or row["alarm_reason"]
     place = max(range(len(draws.markers)), key=lambda k: reason.endswith(draws.markers[k]) * len(draws.markers[k]))
-    draw = partial(_figure, levels_of(trajectory, place), result) if is_drawn else None
+    draw = (
+        partial(_figure, clock.series(to_series(draws, None, None)).iloc[0], place, clock.columns(result, "alarm_time"))
+        if is_drawn
+        else None
+    )
     return PatientCard(str(result.index[0]), facts, table, alarm, draw)
 
 
-def _figure(levels: pd.Series, result: pd.DataFrame) -> TrajectoryDisplay:
+def _figure(trajectory: Trajectory, place: int, result: pd.DataFrame) -> Any:
     import matplotlib.pyplot as plt
 
+    from ...plot import TrajectoryDisplay, levels_of
+
     ax = plt.subplots(figsize=(4.6, 2.3), layout="constrained")[1]
-    display = TrajectoryDisplay([levels], result).plot(ax)
+    display = TrajectoryDisplay([levels_of(trajectory, place)], result).plot(ax)
     ax.legend(handles=[]).set_visible(False)  # the words beside it say the same
     return display

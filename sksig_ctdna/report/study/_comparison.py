@@ -1,18 +1,18 @@
 """A model beside its baselines, as a sentence, a table and a figure."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..._core.words import count, decimal, interval, pvalue
+from ..._core.words import interval, pvalue, score
 from ...evaluation import Comparison
 from ...plot import ComparisonDisplay
 from .._document import Figure, Table
-from ._study import Study
 
-_SCORE, _DIFFERENCE = ["score", "lower", "upper"], ["difference", "difference_lower", "difference_upper"]
-_three_places = partial(decimal, places=3)
+_SCORE, DIFFERENCE = ["score", "lower", "upper"], ["difference", "difference_lower", "difference_upper"]
 
 
 def comparison_blocks(comparison: Comparison, figure_name: str) -> list[Table | Figure]:
@@ -21,10 +21,8 @@ def comparison_blocks(comparison: Comparison, figure_name: str) -> list[Table | 
     metric, n_folds = summary["metric"].iloc[0], comparison.scores["fold"].nunique()
     cells = {
         "Model": summary["estimator"],
-        metric[0].upper() + metric[1:]: [interval(row, _three_places) for row in summary[_SCORE].to_numpy()],
-        f"Difference from {comparison.reference}": [
-            interval(row, _three_places) for row in summary[_DIFFERENCE].to_numpy()
-        ],
+        metric[0].upper() + metric[1:]: [interval(row, score) for row in summary[_SCORE].to_numpy()],
+        f"Difference from {comparison.reference}": [interval(row, score) for row in summary[DIFFERENCE].to_numpy()],
         "p": summary["pvalue"].map(pvalue),
     }
     caption = f"Mean {metric} over the same {n_folds} held-out folds, with 95% confidence intervals."
@@ -35,20 +33,10 @@ def comparison_blocks(comparison: Comparison, figure_name: str) -> list[Table | 
     ]
 
 
-def comparison_finding(comparison: Comparison, name: str, baseline: str) -> str:
-    """Say whether one estimator did better than the reference, which `baseline` describes."""
-    row = comparison.summary.set_index("estimator").loc[name]
-    difference, lower, upper = row[_DIFFERENCE].to_numpy(float)
+def gain_finding(gain: Sequence[float], baseline: str, metric: str, write: Any = score) -> str:
+    """Say whether a method did better than a baseline, from their difference and its limits."""
+    _, lower, upper = gain
     if np.isnan(lower):
-        return f"Too few folds had events to compare it with {baseline}."
+        return f"There were too few events to compare it with {baseline}."
     verdict = "better than" if lower > 0 else "worse than" if upper < 0 else "neither clearly better nor worse than"
-    size = interval((difference, lower, upper), _three_places, "95% CI")
-    return f"It did {verdict} {baseline}: the difference in {row['metric']} was {size}."
-
-
-def comparison_methods(study: Study) -> str:
-    """Say how a comparison was made."""
-    return (
-        f"The comparison used {count(study.repeats, 'round')} of {study.folds}-fold cross-validation, with intervals "
-        "corrected for the overlap of the training sets (Nadeau and Bengio, 2003)."
-    )
+    return f"It did {verdict} {baseline}: the difference in {metric} was {interval(gain, write, '95% CI')}."

@@ -8,11 +8,9 @@ import pandas as pd
 
 from ..._core.words import count, interval, listed, number, percent, with_units
 from ...cohort import is_after
+from ...stats import baseline_table, median_follow_up
 from .._document import Flow, Section, Table
 from ._study import Study
-
-# A covariate with more values than this is summarised by its quartiles, if they are numbers.
-_FEW_VALUES = 6
 
 
 def data_section(study: Study, title: str, flow: Flow, preparation: str = "") -> Section:
@@ -26,44 +24,38 @@ def data_section(study: Study, title: str, flow: Flow, preparation: str = "") ->
         f"Follow-up ended in {study.event_name} for {n_events:,} of them, {competing}and with no event for "
         f"{n_censored:,}.",
     ]
+    if not np.isnan(follow_up := median_follow_up(study.y)):
+        findings.append(f"The median follow-up was {study.clock.span(follow_up)}, by the reverse Kaplan-Meier method.")
     if draws.time_unit is None:
         findings.append("The unit of time was not declared, so times are in the files' own.")
     outcomes = {study.event_name: n_events, "competing event": n_competing, "censored": n_censored}
+    covariates = baseline_table(study.covariates)["all"]
     rows = [
         *((f"Outcome: {name}", _share(patients, n)) for name, patients in outcomes.items()),
-        (f"Time to event or censoring, in {draws.time_unit or 'time units'}", _quartiles(study.y["duration"])),
+        (f"Time to event or censoring, in {study.clock.units}", _quartiles(study.clock.times(study.y["duration"]))),
         ("Draws per patient", _quartiles(draws.lengths)),
-        *_covariate_rows(study.covariates),
+        *((f"{name}: {level}" if level else name, cell) for (name, level), cell in covariates[1:].items()),
     ]
     cohort = pd.DataFrame(rows, columns=["Characteristic", f"All {count(n, 'patient')}"])
     checks = pd.DataFrame(_checks(study), columns=["Check", "Result"])
     tables = [Table("The cohort, as number (%) or median (quartiles).", cohort), Table("Checks of the draws.", checks)]
-    return Section(title, findings, flow, tables, preparation, {"cohort.csv": cohort, "data_checks.csv": checks})
-
-
-def _covariate_rows(covariates: pd.DataFrame) -> Iterator[tuple[str, str]]:
-    for name, column in covariates.items():
-        if column.dtype.kind in "fiu" and column.nunique() > _FEW_VALUES:
-            yield name, _quartiles(column.dropna())
-        else:
-            for value, patients in column.value_counts().head(2 * _FEW_VALUES).sort_index().items():
-                yield f"{name}: {number(value) if isinstance(value, float) else value}", _share(patients, len(column))
-        if column.hasnans:
-            yield f"{name}: missing", _share(column.isna().sum(), len(column))
+    return Section(
+        title, findings, flow, tables, preparation, {"cohort.csv": cohort, "data_checks.csv": checks}, ["cohort"]
+    )
 
 
 def _checks(study: Study) -> Iterator[tuple[str, str]]:
     draws, n = study.draws, len(study.draws.times)
     end, had_event = study.y["duration"][draws.owners], study.y["event"][draws.owners] > 0
     yield "Patients with a single draw", _share(np.sum(draws.lengths == 1), len(draws))
-    yield "Draws before time zero", _share(np.sum(draws.times < 0), n)
+    yield "Draws at or before time zero, which are baseline", _share(np.sum(draws.times <= 0), n)
     yield "Draws at or after an event, which no model used", _share(np.sum(had_event & ~is_after(end, draws.times)), n)
     yield (
         "Draws after the last contact, which no model used",
         _share(np.sum(~had_event & is_after(draws.times, end)), n),
     )
     gaps = np.diff(draws.times, prepend=0)[draws.ranks > 0]
-    yield f"Time between draws, in {draws.time_unit or 'time units'}: median (quartiles)", _quartiles(gaps)
+    yield f"Time between draws, in {study.clock.units}: median (quartiles)", _quartiles(study.clock.times(gaps))
     for marker, levels in zip(with_units(draws.markers, draws.units), draws.levels.T, strict=True):
         yield f"{marker}: not measured", _share(np.isnan(levels).sum(), n)
         yield f"{marker}: zero", _share(np.sum(levels == 0), n)
