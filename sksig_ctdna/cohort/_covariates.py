@@ -12,6 +12,7 @@ from .._core.types import Bools, Floats
 from ._columns import owner_in, read_numbers, show, show_some
 from ._covariate_cells import are_measurements, category_key, labels_of, refuse_other_objects
 from ._covariate_codes import codes_among, codes_outside
+from ._units import Range, question_unit, stored_range, usual_range
 
 #: Each category costs a coefficient. A column with more is nearly always an id, a date or free text.
 MAX_CATEGORIES = 50
@@ -40,6 +41,8 @@ class Covariate:
     #: The share of all patients in each category, and with no value. A model from format 1 has no such summary.
     shares: tuple[float, ...] | None = None
     missing_share: float | None = None
+    #: For numbers: what a change of unit is judged against.
+    sizes: Range | None = None
 
     @classmethod
     def learn(cls, column: pd.Series) -> tuple[Self, Floats]:
@@ -57,6 +60,7 @@ class Covariate:
             places = np.multiply([0, UNUSUAL / 2, 0.5, 1 - UNUSUAL / 2, 1], len(known) - 1)
             low, usual_low, median, usual_high, high = np.interp(places, np.arange(len(known)), known).tolist()
             summary |= {"span": (low, high), "usual_range": (usual_low, usual_high), "median": median}
+            summary["sizes"] = usual_range(known)
             summary["is_binary"] = bool(((known == low) | (known == high)).all())
         return replace(covariate, **summary), values
 
@@ -68,8 +72,8 @@ class Covariate:
         if (unseen := self._unseen(column, values)).any():
             values = np.where(unseen, np.nan, values)
             self._question_unseen(column, unseen, values)
-        elif self.span is not None:
-            self._question_unit(values[~np.isnan(values)])
+        elif self.sizes is not None and not self.is_binary:
+            question_unit(str(self.name), self.sizes, values)
         return values
 
     def as_state(self) -> dict[str, Any]:
@@ -84,6 +88,7 @@ class Covariate:
             "median": self.median,
             "shares": self.shares,
             "missing_share": self.missing_share,
+            "sizes": self.sizes,
         }
 
     @classmethod
@@ -102,6 +107,7 @@ class Covariate:
             None if state.get("median") is None else float(state["median"]),
             None if shares is None else tuple(map(float, shares)),
             None if state.get("missing_share") is None else float(state["missing_share"]),
+            stored_range(state["sizes"]) if "sizes" in state else _sizes_within(_range(state["usual_range"])),
         )
 
     def _cells(self, column: pd.Series) -> Floats:
@@ -149,11 +155,6 @@ class Covariate:
         if replaces_one or is_common or not len(matched):
             raise ValueError(f"{problem} Recode it as it was then, or leave a new category empty.")
         warnings.warn(f"{problem} Those cells are taken as missing.", stacklevel=3)
-
-    def _question_unit(self, numbers: Floats) -> None:
-        low, high = self.span or (0, 0)
-        if 2 * np.count_nonzero((numbers < 2 * low - high) | (numbers > 2 * high - low)) > len(numbers):
-            warnings.warn(f"Column {show(self.name)} seems to be in another unit.", stacklevel=3)
 
 
 def learn_covariates(table: pd.DataFrame) -> tuple[list[Covariate], Floats]:
@@ -215,3 +216,10 @@ def _range(ends: Any) -> tuple[float, float] | None:
         return None
     low, high = map(float, ends)
     return low, high
+
+
+def _sizes_within(usual: tuple[float, float] | None) -> Range | None:
+    """Stand in for the sizes, where only the usual range of a positive covariate was stored."""
+    if usual is None or usual[0] <= 0:
+        return None
+    return usual[0], float(np.sqrt(usual[0] * usual[1])), usual[1]

@@ -1,10 +1,10 @@
 """Risk after each draw, and molecular response."""
 
-from ._covariates import split_table as split_table
-from ._design import Design as Design
-from ._hazards import Hazard as Hazard
+from ..cohort import split_table as split_table
+from ._history import LAST_VALUE as LAST_VALUE
 from ._landmarks import Landmarks as Landmarks
 from ._model import DynamicRiskModel
+from ._normal_scores import NormalScores as NormalScores
 from ._ranking import Ranking as Ranking, auc_of as auc_of
 from ._readings import ReadingsTransformer
 from ._response import molecular_response

@@ -1,50 +1,79 @@
-"""The hazard of each cause after a draw, and the cumulative incidence that they give together."""
+"""The hazard of one cause after a draw."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
-from scipy.special import exprel
 
-from .._core.types import Floats
-from ._design import Column
+from .._core.parameters import check_number
+from .._core.types import Bools, Floats
 from ._landmarks import Landmarks
-from ._recalibration import N_PERIODS, Recalibration
 from ._regression import fit_poisson, rows_per_event
-
-# At e³⁰ events a horizon the event is certain at once, and nothing overflows.
-_HIGHEST_LOG_HAZARD = 30.0
+from ._spline import Spline
+from ._state import read_array
 
 
 @dataclass(frozen=True, eq=False)
 class Hazard:
     """The hazard of one cause, in events per horizon."""
 
-    #: Of the log hazard: the intercept, and then one for each column of the design.
+    #: Of the log hazard: the intercept, and then one for each term of the design.
     coefficients: Floats
     covariance: Floats
-    recalibration: Recalibration
+    spline: Spline
+    #: At e³⁰ events a horizon the event is certain at once, and nothing overflows.
+    highest_log_hazard: float = 30.0
 
     @classmethod
-    def of(cls, matrix: Floats, columns: Sequence[Column], rows: Landmarks, cause: int, shrinkage: float) -> Self:
-        """Fit both stages."""
-        happened, exposure = rows.outcome == cause, np.minimum(rows.remaining / rows.horizon, 1)
-        coefficients, covariance, left_out = fit_poisson(matrix, columns, happened, exposure, rows.patient, shrinkage)
-        repeats = rows_per_event(happened, rows.patient)
-        return cls(coefficients, covariance, Recalibration.of(left_out, happened, exposure, repeats))
+    def of(cls, matrix: Floats, precision: Floats, rows: Landmarks, cause: int) -> Self:
+        """Fit both stages, with this prior precision for each term."""
+        happened, exposure, repeats = _poisson_rows(rows, cause)
+        coefficients, covariance = fit_poisson(matrix, precision, happened, exposure, rows.patient)
+        spline = Spline.of(coefficients @ matrix, happened, exposure, repeats, same_patients=True)
+        return cls(coefficients, covariance, spline)
 
-    def predict(self, matrix: Floats) -> tuple[Floats, Floats]:
-        """Return the hazard as periods × draws, and the standard error of its logarithm."""
+    @classmethod
+    def constant(cls, n_terms: int, rows: Landmarks, cause: int) -> Self:
+        """Fit a hazard that does not depend on the terms."""
+        hazard = cls.of(np.ones((1, len(rows.patient))), np.empty(0), rows, cause)
+        padded = (np.pad(array, (0, n_terms)) for array in (hazard.coefficients, hazard.covariance))
+        return cls(*padded, hazard.spline)
+
+    def recalibrated(self, matrix: Floats, rows: Landmarks, cause: int) -> Self:
+        """Keep the first stage, and fit the second to other patients."""
+        spline = Spline.of(self.coefficients @ matrix, *_poisson_rows(rows, cause), same_patients=False)
+        return replace(self, spline=spline)
+
+    def predict(self, matrix: Floats) -> Floats:
+        """Return the hazard as periods × draws."""
+        return np.exp(np.minimum(self.spline.apply(self.coefficients @ matrix), self.highest_log_hazard))
+
+    def error(self, matrix: Floats) -> Floats:
+        """Return the standard error of the log hazard after each draw."""
         variance = np.einsum("ij,ij->j", matrix, self.covariance @ matrix)
-        log_hazard, error = self.recalibration.apply(self.coefficients @ matrix, variance)
-        return np.exp(np.minimum(log_hazard, _HIGHEST_LOG_HAZARD)), np.minimum(error, _HIGHEST_LOG_HAZARD)
+        return np.minimum(self.spline.error(self.coefficients @ matrix, variance), self.highest_log_hazard)
+
+    def as_state(self) -> dict[str, Any]:
+        """Return what a locked model stores."""
+        return {
+            "coefficients": self.coefficients,
+            "covariance": self.covariance,
+            "spline": self.spline.as_state(),
+            "highest_log_hazard": self.highest_log_hazard,
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], n_terms: int) -> Self:
+        """Undo `as_state`."""
+        return cls(
+            read_array(state, "coefficients", 1 + n_terms),
+            read_array(state, "covariance", 1 + n_terms, 1 + n_terms),
+            Spline.from_state(state["spline"]),
+            check_number("highest_log_hazard", state["highest_log_hazard"]),
+        )
 
 
-def incidence(own: Floats, competing: Floats | float, share: float) -> Floats:
-    """Return the probability of the event within this share of the horizon, from hazards as periods × draws."""
-    spent = (share - np.arange(N_PERIODS)[:, None] / N_PERIODS).clip(0, 1 / N_PERIODS)
-    total = (own + competing) * spent
-    event_free = np.exp(total - np.cumsum(total, axis=0))
-    risk: Floats = np.minimum((event_free * own * spent * exprel(-total)).sum(axis=0), 1)
-    return risk
+def _poisson_rows(rows: Landmarks, cause: int) -> tuple[Bools, Floats, float]:
+    """Return which draws the cause followed, the share of the horizon for which each was at risk, and the repeats."""
+    happened = rows.outcome == cause
+    return happened, np.minimum(rows.remaining / rows.horizon, 1), rows_per_event(happened, rows.patient)

@@ -1,20 +1,31 @@
 """What is known of one marker after each draw."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from .._core.parameters import check_positive
 from .._core.types import Array, Floats
 from ..cohort import Draws
 from ..signature import learn_floors, prefix_signatures
 from ..stats import divide
 from ._normal_scores import NormalScores
-from ._terms import Kind, Term
 
-# With the letters t and x: the time elapsed, the change, and ∫ (x now − x then) dt.
+#: What each kind of model reads of a marker.
+LAST_VALUE = "log level", "not yet measured"
+LEVEL = *LAST_VALUE, "normal score", "not detected"
+CHANGES = (
+    "change since first draw",
+    "change since previous draw",
+    "change from mean so far",
+    "change from recent mean",
+    "rise from lowest",
+    "fall from highest",
+)
+
+# Words of the signature, with the letters t and x: the time elapsed, the change, and ∫ (x now − x then) dt.
 _ELAPSED, _CHANGE, _AREA = (0,), (1,), (0, 1)
 
 
@@ -37,43 +48,45 @@ class MarkerScale:
         """Return the log level, held within the range seen in `fit`."""
         return _log_level(marker.levels[:, 0], self.floor).clip(*self.normal_scores.values[[0, -1]])
 
+    def as_state(self) -> dict[str, Any]:
+        """Return what a locked model stores."""
+        return {"floor": self.floor, "normal_scores": self.normal_scores.as_state()}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        """Undo `as_state`."""
+        return cls(check_positive("floor", state["floor"]), NormalScores.from_state(state["normal_scores"]))
+
 
 def measured_draws(draws: Draws, place: int) -> Draws:
     """Return one marker, on the visits that measured it."""
     return draws.select([place]).without_empty_rows()
 
 
-def marker_terms(
-    draws: Draws, place: int, scale: MarkerScale, clock: Floats, features: str, half_life: float
-) -> Iterator[Term]:
-    """Yield a marker's terms at every visit. A visit that skipped it keeps the terms of the last that did not.
+def marker_quantities(draws: Draws, place: int, scale: MarkerScale, half_life: float | None) -> dict[str, Array]:
+    """Return a marker's quantities at every visit: those of its level and, given a half-life, its changes.
 
-    Filling the gap from the next measurement, as the transformers do, would look into the future.
+    A visit that skipped the marker keeps the values of the last that did not. Filling the gap from the next
+    measurement, as the transformers do, would look into the future.
     """
-    name, marker = draws.markers[place], measured_draws(draws, place)
+    marker = measured_draws(draws, place)
+    log_level = scale.log_level(marker)
+    score = scale.normal_scores.apply(log_level)
+    measured: dict[str, Array] = {
+        "log level": log_level,
+        "normal score": score,
+        "not detected": marker.values[:, 0] == 0,
+    }
+    if half_life is not None:
+        measured |= _changes(marker.with_levels(score[:, None]), half_life)
+
     latest = np.cumsum(~np.isnan(draws.values[:, place])) - 1
     unknown = latest < np.repeat(marker.offsets[:-1], draws.lengths)
-
-    def term(kind: Kind, part: str, values: Array) -> Term:
-        if len(marker.times) < len(draws.times):
-            gap = False if values.dtype == bool else np.nan
-            values = np.append(values, gap)[np.where(unknown, -1, latest)]
-        return Term(name, kind, f"{name}: {part}", values)
-
-    log_level = scale.log_level(marker)
-    yield term("level", "level", log_level)
-    yield Term(name, "level", f"{name}: not yet measured", unknown)
-    if features == "last value":
-        return
-    score = scale.normal_scores.apply(log_level)
-    yield (level := term("level", "level", score))
-    yield term("level", "level", marker.values[:, 0] == 0)
-    # What a level means can change along follow-up, and does change at surgery or the start of treatment.
-    yield level._replace(kind="time", values=level.values * clock)
-    yield level._replace(kind="time", values=level.values * (draws.times < 0))
-    if features == "history":
-        for part, values in _changes(marker.with_levels(score[:, None]), half_life).items():
-            yield term("history", part, values)
+    if len(marker.times) < len(draws.times):
+        latest[unknown] = -1
+        for name, values in measured.items():
+            measured[name] = np.append(values, False if values.dtype == bool else np.nan)[latest]
+    return measured | {"not yet measured": unknown}
 
 
 def _changes(path: Draws, half_life: float) -> dict[str, Floats]:

@@ -1,14 +1,20 @@
 """Moments at which a risk is given, and what followed each within a horizon."""
 
+import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from .._core.messages import argument
 from .._core.types import Bools, Floats, Ints
-from ..cohort import ROUNDING, is_after
-from ..stats import CENSORED, OF_INTEREST, RiskTable, divide
+from ..cohort import is_after, is_before
+from ..stats import CENSORED, OF_INTEREST, divide
+from ._censoring import Censoring
+
+# A score is questioned if this many patients carry most of the controls' weight, and each stands for more than as many.
+_FEW = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +28,25 @@ class Landmarks:
     status: Ints
     duration: Floats
     horizon: float
+    censoring: Censoring
+
+    @classmethod
+    def of(cls, patient: Ints, time: Floats, status: Ints, duration: Floats, horizon: float) -> Self:
+        """Gather the rows. A patient enters follow-up at their first."""
+        return cls(patient, time, status, duration, horizon, Censoring.of(status, duration, patient, time))
+
+    @classmethod
+    def at_time_zero(cls, status: Ints, duration: Floats, horizon: float) -> Self:
+        """Return one row for each patient."""
+        return cls.of(np.arange(len(status)), np.zeros(len(status)), status, duration, horizon)
 
     def within(self, horizon: float) -> Self:
         """Return the same rows with another horizon."""
         return replace(self, horizon=horizon)
+
+    def take(self, rows: Bools) -> Self:
+        """Return some of the rows. The others still inform the censoring weights."""
+        return replace(self, patient=self.patient[rows], time=self.time[rows])
 
     @cached_property
     def remaining(self) -> Floats:
@@ -35,7 +56,8 @@ class Landmarks:
     @cached_property
     def outcome(self) -> Ints:
         """The status at the horizon: CENSORED stands also for no event by then."""
-        return np.where(self._ends_within, self.status[self.patient], CENSORED)
+        ends_later = is_after(self.duration[self.patient], self.time + self.horizon)
+        return np.where(ends_later, CENSORED, self.status[self.patient])
 
     @property
     def is_case(self) -> Bools:
@@ -46,40 +68,44 @@ class Landmarks:
         """Count the patients whose event of this cause came within the horizon of one of their rows."""
         return int(np.count_nonzero(np.bincount(self.patient[self.outcome == cause])))
 
-    def take(self, rows: Bools) -> Self:
-        """Return some of the rows. Every patient still informs the censoring weights."""
-        return replace(self, patient=self.patient[rows], time=self.time[rows])
-
     @property
     def is_followed(self) -> Bools:
-        """Whether follow-up of the cohort reaches past each row's horizon. If not, its cases would have no controls."""
-        table, _, _, end = self._places
-        return np.append(1, table.uncensored)[end] > 0
+        """Whether follow-up of the cohort reaches each row's horizon. If not, its cases would have no controls."""
+        start, _, end = self._places
+        return self.censoring.staying(start, end) > 0
 
     def weights(self, included: Bools | None = None) -> Floats:
-        """Return inverse probabilities of censoring, by Kaplan-Meier among the patients included.
+        """Return 1 / the chance of staying in follow-up until the outcome is known, among the patients included.
 
-        A row weighs 0 if it is censored within the horizon, or is not followed.
+        A row weighs 0 if it is censored before its horizon, or is not followed.
         """
-        table, start, own, end = self._places
-        included = np.ones(len(self.status), bool) if included is None else included
-        cells = table.row_of_patient[included] * 3 + self.status[included]
-        counts = np.bincount(cells, minlength=3 * len(table.times)).reshape(-1, 3).T.astype(np.float64)
-        at_risk = np.cumsum(counts.sum(axis=0)[::-1])[::-1]
-        uncensored = np.append(1, RiskTable(table.times, table.row_of_patient, at_risk, *counts).uncensored)
-        has_event = self.outcome != CENSORED
-        is_known = (has_event | ~self._ends_within) & included[self.patient] & (uncensored[end] > 0)
-        return divide(is_known * uncensored[start], uncensored[np.where(has_event, own, end)])
+        start, known_at, end = self._places
+        until_known, until_horizon = self.censoring.staying(start, np.array([known_at, end]), included)
+        counts = self._is_known & (until_horizon > 0)
+        return divide(counts if included is None else counts & included[self.patient], until_known)
+
+    def question_weights(self) -> None:
+        """Warn if the few patients who were followed longest stand for most of the controls."""
+        weights = self.weights() * ~self.is_case
+        totals, n_rows = np.bincount(self.patient, weights), np.bincount(self.patient, weights > 0)
+        heaviest = np.argsort(totals)[-_FEW:]
+        heaviest = heaviest[totals[heaviest] > _FEW * n_rows[heaviest]]
+        if 2 * totals[heaviest].sum() > totals.sum():
+            warnings.warn(
+                f"Few patients are followed to the end of the horizon: {len(heaviest)} of them carry "
+                f"{totals[heaviest].sum() / totals.sum():.0%} of the weight of those without the event, so the scores "
+                "are unreliable. Choose a shorter " + argument("horizon") + ".",
+                stacklevel=3,
+            )
 
     @cached_property
-    def _ends_within(self) -> Bools:
-        return ~is_after(self.duration[self.patient], self.time + self.horizon)
+    def _is_known(self) -> Bools:
+        """A patient who is censored exactly at the horizon is known to have been event-free until then."""
+        return (self.outcome != CENSORED) | ~is_before(self.duration[self.patient], self.time + self.horizon)
 
     @cached_property
-    def _places(self) -> tuple[RiskTable, Ints, Ints, Ints]:
-        """The life table, and how many of its times have passed at each row's start, own end, and horizon."""
-        table = RiskTable.of(self.status, self.duration)
-        moments = (self.time + np.array([[0], [self.horizon]])) * (1 + ROUNDING)
-        start, end = np.searchsorted(table.times, moments, "right")
-        # A patient censored at time zero is still among those predicted for at time zero.
-        return table, np.where(self.time > 0, start, 0), table.row_of_patient[self.patient], end
+    def _places(self) -> tuple[Ints, Ints, Ints]:
+        """Where on the censoring curve each row starts, where its outcome is known, and where its horizon ends."""
+        start = self.censoring.just_after(self.time)
+        end = np.maximum(self.censoring.just_before(self.time + self.horizon), start)
+        return start, np.where(self.outcome != CENSORED, self.censoring.leaves[self.patient], end), end

@@ -1,33 +1,45 @@
 """The risk of an event within a horizon, after each draw."""
 
+import copy
 import warnings
 from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
 from .._core.estimator import all_or_nothing
+from .._core.messages import argument
 from .._core.parameters import check_flags, check_positive, check_probability
 from .._core.types import Floats, Ints
 from ..cohort import (
     Cohort,
+    Covariate,
+    Draws,
     SeriesEstimator,
     as_pandas,
     check_same_clock,
     is_after,
+    learn_covariates,
+    precedes_end,
+    read_covariates,
     read_outcome_of,
     read_span,
     read_spans,
+    refuse_dates,
+    refuse_leaks,
+    split_table,
 )
-from ..stats import COMPETING, OF_INTEREST, to_status
-from ._covariates import refuse_copies_of_outcome, split_table
-from ._design import Design
-from ._hazards import Hazard, incidence
+from ..stats import OF_INTEREST, to_status
+from ._design import Design, check_size
+from ._history import CHANGES, LEVEL
+from ._incidence import Incidence
 from ._landmarks import Landmarks
 from ._ranking import auc_of
+from ._regression import prior_precision
+from ._written_out import write_out
 
 # The usual rule asks 10 events for one coefficient, and below 5 faults are frequent (Vittinghoff and McCulloch, 2007).
 FEWEST_EVENTS, FEW_EVENTS = 5, 10
@@ -50,10 +62,10 @@ class DynamicRiskModel(SeriesEstimator):
     event_of_interest : int
     history : bool
         Use the earlier draws. Compare with False to learn whether they add to the latest level.
-    half_life : float, optional
+    half_life : float or timedelta, optional
         The age at which a draw counts half in the recent mean. By default, half the horizon.
     shrinkage : float
-        Multiplies the prior precision of the coefficients. The data then adjust it, so it seldom needs tuning.
+        Multiplies the prior precision of the coefficients: above 1, they are pulled harder towards 0.
     confidence_level : float
         Of the interval around each risk.
 
@@ -63,8 +75,10 @@ class DynamicRiskModel(SeriesEstimator):
         The patients whose event came within the horizon of one of their draws.
     n_draws_ : int
         The draws that it learned from.
-    design_, hazard_, competing_hazard_ : frozen dataclasses
-        The scales of the features, and the model of each cause. The last is None if nothing competed.
+    horizon_ : float
+    covariates_ : tuple
+        What was learned about each covariate: its ``name``, its ``categories`` or range, and a summary.
+    has_competing_events_ : bool
 
     References
     ----------
@@ -73,8 +87,6 @@ class DynamicRiskModel(SeriesEstimator):
 
     Nicolaie, van Houwelingen, de Witte and Putter (2013). Dynamic prediction by landmarking in competing risks.
     Statistics in Medicine 32.
-
-    Schall (1991). Estimation in generalized linear models with random effects. Biometrika 78.
 
     Examples
     --------
@@ -126,28 +138,39 @@ class DynamicRiskModel(SeriesEstimator):
         check_probability("confidence_level", self.confidence_level)
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        series, covariates = split_table(X)
+        series, table = split_table(X)
         cohort = self._learn_input(series)
-        if isinstance(X := as_pandas(X), pd.DataFrame) or covariates.shape[1]:
+        check_size(len(self.markers_) * len(self._of_markers()) + table.shape[1])
+        if isinstance(X := as_pandas(X), pd.DataFrame) or table.shape[1]:
             self.n_features_in_ = X.shape[1]
         if isinstance(X, pd.DataFrame) and all(isinstance(label, str) for label in X.columns):
             self.feature_names_in_ = np.asarray(X.columns, dtype=object)
 
         event, duration = _outcome_of(cohort, y)
-        draws = cohort.draws.keep_rows(is_after(duration[cohort.draws.owners], cohort.draws.times.clip(0)))
-        rows = Landmarks(draws.owners, draws.times.clip(0), to_status(event, self.event_of_interest), duration, horizon)
+        draws, rows = self._training_rows(cohort.draws, event, duration, horizon)
         self.n_events_, self.n_draws_ = rows.n_patients_with(OF_INTEREST), len(draws.times)
-        self._check_evidence(rows)
-        refuse_copies_of_outcome(covariates, event, duration)
+        covariates, values = learn_covariates(table)
+        refuse_leaks(covariates, values, event, duration)
 
-        self.design_, matrix = Design.learn(draws, covariates, self._features(), horizon, half_life)
-        self.hazard_, self.competing_hazard_ = (
-            Hazard.of(matrix, self.design_.columns, rows, OF_INTEREST, shrinkage),
-            None,
-        )
-        if rows.n_patients_with(COMPETING):
-            self.competing_hazard_ = Hazard.of(matrix, self.design_.columns, rows, COMPETING, shrinkage)
+        self._design, matrix = Design.learn(draws, covariates, values, self._of_markers(), horizon, half_life)
+        self._incidence = Incidence.of(matrix, shrinkage * prior_precision(self._design.terms), rows)
         return self
+
+    def recalibrated(self, X: Any, y: Any) -> Self:
+        """Return a copy of the fitted model whose risks are calibrated to another cohort.
+
+        The terms and their coefficients stay. Only the spline that turns their sum into a hazard is fitted again, for
+        the event and for its competitors. The copy has seen this cohort, so it needs validating on another.
+
+        Parameters
+        ----------
+        X, y : as in `fit`
+        """
+        cohort, values = self._read(X)
+        draws, rows = self._training_rows(cohort.draws, *_outcome_of(cohort, y), self.horizon_)
+        model = copy.copy(self)
+        model._incidence = self._incidence.recalibrated(self._design.matrix(draws, values), rows)
+        return model
 
     def risk_at_each_draw(self, X: Any, *, within: float | None = None) -> pd.DataFrame:
         """Return the risk after each draw, from that draw and the earlier ones, for a patient event-free until then.
@@ -155,7 +178,7 @@ class DynamicRiskModel(SeriesEstimator):
         Parameters
         ----------
         X : as in `fit`
-        within : float, optional
+        within : float or timedelta, optional
             A time up to the horizon, which is the default.
 
         Returns
@@ -166,7 +189,11 @@ class DynamicRiskModel(SeriesEstimator):
         """
         cohort, covariates = self._read(X)
         share = 1.0 if within is None else self._shares("within", [read_span("within", within)])[0]
-        risks = np.hstack([self._with_limits(matrix, share) for matrix, _ in self._matrices(cohort, covariates)])
+        level, batches = (
+            check_probability("confidence_level", self.confidence_level),
+            self._matrices(cohort, covariates),
+        )
+        risks = np.hstack([self._incidence.with_limits(matrix, share, level) for matrix, _ in batches])
         return pd.DataFrame(risks.T, _index_of_draws(cohort), ["risk", "lower", "upper"])
 
     def predict(self, X: Any) -> Floats:
@@ -182,7 +209,7 @@ class DynamicRiskModel(SeriesEstimator):
     def explain(self, X: Any) -> pd.DataFrame:
         """Return what each part of the history, and each covariate, adds to the log hazard after each draw.
 
-        A row sums to the log hazard ratio of the event against the average draw in `fit`, before recalibration. The
+        A row sums to the log hazard ratio of the event against the average draw in `fit`, before the spline. The
         parts of one marker's history overlap, so read them together. They describe the model, and not causes.
 
         Returns
@@ -191,10 +218,24 @@ class DynamicRiskModel(SeriesEstimator):
             Indexed by patient and time, with a column for each part.
         """
         cohort, covariates = self._read(X)
-        places, parts = pd.factorize(pd.Index([column.part for column in self.design_.columns]))
-        effects = np.equal(np.arange(len(parts))[:, None], places) * self.hazard_.coefficients[1:]
+        places, parts = pd.factorize(pd.Index([term.part for term in self._design.terms]))
+        effects = np.equal(np.arange(len(parts))[:, None], places) * self._incidence.own.coefficients[1:]
         contributions = np.hstack([effects @ matrix[1:] for matrix, _ in self._matrices(cohort, covariates)])
         return pd.DataFrame(contributions.T, _index_of_draws(cohort), parts)
+
+    def write_out(self) -> dict[str, pd.DataFrame]:
+        """Return the fitted model as tables, from which any risk can be recomputed by the formulas in the manual.
+
+        Returns
+        -------
+        dict of DataFrames
+            ``"terms"``: each term's ``mean`` and ``spread``, its ``coefficient`` on the log hazard per spread with its
+            ``standard_error``, the ``part`` of `explain` that it belongs to, and any ``competing_coefficient``.
+            ``"scales"``: the points between which normal scores are interpolated. ``"spline"``: what is added to the
+            log hazard of each cause, by knot and period of the horizon. ``"constants"``: all other numbers.
+        """
+        check_is_fitted(self)
+        return write_out(self._design, self._incidence)
 
     def score(self, X: Any, y: Any) -> float:
         """Return the time-dependent AUC of the risks after all draws from time zero until the patient's event."""
@@ -206,16 +247,46 @@ class DynamicRiskModel(SeriesEstimator):
         cohort, covariates = self._read(X)
         event, duration = _outcome_of(cohort, y)
         shares = np.ones(1) if times is None else self._shares("the time scored", times)
-        risks = np.vstack([self._risks(matrix, shares) for matrix, _ in self._matrices(cohort, covariates)])
+        risks = np.vstack([self._incidence.risks(matrix, shares) for matrix, _ in self._matrices(cohort, covariates)])
         patient, time = cohort.draws.owners, cohort.draws.times
-        kept = (time >= 0) & is_after(duration[patient], time)
+        kept = (time >= 0) & precedes_end(cohort.draws, duration)
         status = to_status(event, self.event_of_interest)
-        return Landmarks(patient[kept], time[kept], status, duration, shares.max() * self.horizon_), risks[kept]
+        return Landmarks.of(patient[kept], time[kept], status, duration, shares.max() * self.horizon_), risks[kept]
+
+    def get_state(self) -> dict[str, Any]:
+        """Return what `save` stores: all that the answers depend on, besides the parameters."""
+        return super().get_state() | {
+            "n_events": self.n_events_,
+            "n_draws": self.n_draws_,
+            "design": self._design.as_state(),
+            "incidence": self._incidence.as_state(),
+        }
+
+    def set_state(self, state: dict[str, Any]) -> Self:
+        """Take what `get_state` gave, in place of a fit."""
+        super().set_state(state)
+        self.n_events_, self.n_draws_ = int(state["n_events"]), int(state["n_draws"])
+        self._design = Design.from_state(state["design"], self.markers_)
+        self._incidence = Incidence.from_state(state["incidence"], len(self._design.terms))
+        return self
 
     @property
     def horizon_(self) -> float:
         """The horizon of `fit`, as a number."""
-        return self.design_.horizon
+        return self._design.horizon
+
+    @property
+    def covariates_(self) -> tuple[Covariate, ...]:
+        """The covariates seen in `fit`."""
+        return self._design.covariates
+
+    @property
+    def has_competing_events_(self) -> bool:
+        """Whether the risks allow for other causes."""
+        return self._incidence.competing is not None
+
+    design_ = property(lambda self: self._design)
+    competing_hazard_ = property(lambda self: self._incidence.competing)
 
     def _shares(self, name: str, times: Any) -> Floats:
         """Return times ahead as shares of the horizon."""
@@ -225,56 +296,52 @@ class DynamicRiskModel(SeriesEstimator):
         shares: Floats = times / self.horizon_
         return shares
 
-    def _features(self) -> str:
+    def _of_markers(self) -> tuple[str, ...]:
+        """Name the quantities that the model reads of each marker."""
         check_flags(history=self.history)
-        return "history" if self.history else "level"
+        return LEVEL + CHANGES if self.history else LEVEL
 
-    def _check_evidence(self, rows: Landmarks) -> None:
-        found = (
-            f"{self.n_events_} of {len(rows.status):,} patients had event {self.event_of_interest} within "
-            f"horizon={rows.horizon:g} of an earlier draw"
-        )
-        advice = "Check event_of_interest, and that the horizon is in the unit of the times, or lengthen it."
-        if self.n_events_ < FEWEST_EVENTS:
-            raise ValueError(f"Too few events: {found}, and at least {FEWEST_EVENTS} are needed. {advice}")
-        if self.n_events_ < FEW_EVENTS:
-            warnings.warn(f"Few events: only {found}, so the risks are rough. {advice}", stacklevel=4)
-        if rows.horizon > (longest := rows.remaining.max()):
-            raise ValueError(
-                f"horizon={rows.horizon:g}, but nobody is followed for more than {longest:g} after a draw."
-            )
+    def _training_rows(self, draws: Draws, event: Ints, duration: Floats, horizon: float) -> tuple[Draws, Landmarks]:
+        """Return the draws before each patient's event or censoring, and what followed them."""
+        draws = draws.keep_rows(precedes_end(draws, duration) & (duration[draws.owners] > 0))
+        status = to_status(event, self.event_of_interest)
+        rows = Landmarks.of(draws.owners, draws.times.clip(0), status, duration, horizon)
+        _check_evidence(rows, self.event_of_interest)
+        return draws, rows
 
-    def _read(self, X: Any) -> tuple[Cohort, list[Floats]]:
-        series, covariates = split_table(X)
+    def _read(self, X: Any) -> tuple[Cohort, Floats]:
+        """Return the series, and the covariates × patients."""
+        series, table = split_table(X)
         cohort = self._check_input(series)
-        if cohort.draws.is_calendar:
-            raise ValueError("The times are dates. Name each patient's time zero in to_trajectories(origin=...).")
-        return cohort, self.design_.read_covariates(covariates)
+        refuse_dates(cohort.draws)
+        return cohort, read_covariates(self.covariates_, table)
 
-    def _matrices(self, cohort: Cohort, covariates: list[Floats]) -> Iterator[tuple[Floats, Ints]]:
-        """Yield the features of runs of patients, and the place of each patient's last draw among them."""
+    def _matrices(self, cohort: Cohort, covariates: Floats) -> Iterator[tuple[Floats, Ints]]:
+        """Yield the terms of runs of patients, and the place of each patient's last draw among them."""
         for patients, draws in cohort.draws.batches(max(_BATCH * len(cohort.draws) // len(cohort.draws.times), 1)):
-            yield self.design_.matrix(draws, [values[patients] for values in covariates]), draws.offsets[1:] - 1
+            yield self._design.matrix(draws, covariates[:, patients]), draws.offsets[1:] - 1
 
-    def _curves(self, cohort: Cohort, covariates: list[Floats], shares: Floats) -> Floats:
-        return np.vstack([self._risks(matrix[:, last], shares) for matrix, last in self._matrices(cohort, covariates)])
+    def _curves(self, cohort: Cohort, covariates: Floats, shares: Floats) -> Floats:
+        batches = self._matrices(cohort, covariates)
+        return np.vstack([self._incidence.risks(matrix[:, last], shares) for matrix, last in batches])
 
-    def _risks(self, matrix: Floats, shares: Floats) -> Floats:
-        own = self.hazard_.predict(matrix)[0]
-        competing = self.competing_hazard_.predict(matrix)[0] if self.competing_hazard_ else 0.0
-        return np.column_stack([incidence(own, competing, share) for share in shares])
 
-    def _with_limits(self, matrix: Floats, share: float) -> Floats:
-        """Move each hazard to its own limits, and add the two changes of the risk as independent errors."""
-        quantile = ndtri(0.5 + check_probability("confidence_level", self.confidence_level) / 2)
-        own, own_error = self.hazard_.predict(matrix)
-        competing, competing_error = self.competing_hazard_.predict(matrix) if self.competing_hazard_ else (0.0, 0.0)
-        risk, limits = incidence(own, competing, share), []
-        for side in (-1, 1):
-            by_own = incidence(own * np.exp(side * quantile * own_error), competing, share)
-            by_competing = incidence(own, competing * np.exp(-side * quantile * competing_error), share)
-            limits.append(risk + side * np.hypot(by_own - risk, by_competing - risk))
-        return np.array([risk, *limits]).clip(0, 1)
+def _check_evidence(rows: Landmarks, event_of_interest: int) -> None:
+    n_events = rows.n_patients_with(OF_INTEREST)
+    found = (
+        f"{n_events} of {len(rows.status):,} patients had event {event_of_interest} within {rows.horizon:g} of a draw"
+    )
+    advice = "Check " + argument("event_of_interest") + ", and that " + argument("horizon")
+    advice += " is in the unit of the times, or lengthen it."
+    if n_events < FEWEST_EVENTS:
+        raise ValueError(f"Too few events: {found}, and at least {FEWEST_EVENTS} are needed. " + advice)
+    if n_events < FEW_EVENTS:
+        warnings.warn(f"Few events: only {found}, so the risks are rough. " + advice, stacklevel=5)
+    if is_after(rows.horizon, longest := rows.remaining.max()):
+        raise ValueError(
+            argument("horizon")
+            + f" is {rows.horizon:g}, but nobody is followed for more than {longest:g} after a draw."
+        )
 
 
 def _outcome_of(cohort: Cohort, y: Any) -> tuple[Ints, Floats]:

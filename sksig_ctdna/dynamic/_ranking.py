@@ -36,6 +36,7 @@ class Ranking:
 
 def auc_of(rows: Landmarks, risk: Floats) -> float:
     """Return the AUC with censoring weights. Rows that a competing event follows are controls."""
+    rows.question_weights()
     auc = Ranking.of(risk).auc(rows.is_case, rows.weights())
     if np.isnan(auc):
         return undefined("The AUC is undefined: it needs predictions both with and without the event in the horizon.")

@@ -78,10 +78,12 @@ def test_negative_levels_and_draws_before_time_zero():
 def test_covariates_are_read_by_name_whatever_their_spelling():
     respelled = X.assign(sex=X["sex"].str.upper() + " ", age=X["age"].map(repr), unused=1).iloc[:, ::-1]
     pd.testing.assert_frame_equal(FITTED.risk_at_each_draw(respelled), RISKS)
-    with pytest.raises(ValueError, match=r"'sex'.*in fit its values were 'f', 'm'"):
+    with pytest.raises(ValueError, match=r"'sex'.*in fit it had 'f', 'm'"):
         FITTED.predict(X.assign(sex=(X["sex"] == "f").astype(int)))
-    with pytest.warns(UserWarning, match="'male', which count as missing"):
+    with pytest.raises(ValueError, match="'male', but in fit"):
         FITTED.predict(X.assign(sex=X["sex"].replace("m", "male")))
+    with pytest.warns(UserWarning, match="'unknown'.*taken as missing"):
+        FITTED.predict(X.assign(sex=X["sex"].mask(X.index == 5, "unknown")))
     with pytest.raises(ValueError, match="lacks the columns 'age', 'sex'"):
         FITTED.predict(X["labs"])
 
@@ -105,8 +107,9 @@ def test_a_missing_covariate_lies_between_its_extremes():
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"months": (PATIENTS["futime"] / 30.44).round()}, "'months' copies the outcome"),
-        ({"dead": np.where(PATIENTS["status"] == 2, "yes", "no")}, "'dead' copies the outcome"),
+        ({"months": (PATIENTS["futime"] / 30.44).round()}, "'months' copies the time"),
+        ({"dead": np.where(PATIENTS["status"] == 2, "yes", "no")}, "'dead' copies the status"),
+        ({"died_on": PATIENTS["futime"].where(PATIENTS["status"] == 2)}, "'died_on' copies the time"),
         ({"name": [f"P{row}" for row in range(312)]}, "'name' has 312 different values"),
         ({"size": ["ND", *range(311)]}, "'size' has 'ND'"),
         ({"born": pd.Timestamp("1950-01-01")}, "'born' holds datetime"),

@@ -1,12 +1,12 @@
 """The baseline for the risk after each draw."""
 
-from ...dynamic import DynamicRiskModel
+from ...dynamic import LAST_VALUE, DynamicRiskModel
 
 
 class LastValueRiskModel(DynamicRiskModel):
     """The usual landmark model: the logarithm of each marker's last value, the time, and any covariates.
 
-    It is fitted and recalibrated as `DynamicRiskModel` is, and has its methods, so only the features differ.
+    It is fitted as `DynamicRiskModel` is, and has its methods, so only the terms differ.
 
     Parameters
     ----------
@@ -24,5 +24,5 @@ class LastValueRiskModel(DynamicRiskModel):
     def __init__(self, horizon: float, *, event_of_interest: int = 1, confidence_level: float = 0.95) -> None:
         super().__init__(horizon, event_of_interest=event_of_interest, confidence_level=confidence_level)
 
-    def _features(self) -> str:
-        return "last value"
+    def _of_markers(self) -> tuple[str, ...]:
+        return LAST_VALUE

@@ -37,7 +37,7 @@ def predicted_risks(
             f"{type(model).__name__} gives some patients no risk at time {max(times):g}, because nobody like them was "
             "followed for that long in fit. Choose a shorter horizon."
         )
-    return Landmarks(np.arange(len(event)), np.zeros(len(event)), to_status(event, cause), duration, max(times)), risks
+    return Landmarks.at_time_zero(to_status(event, cause), duration, max(times)), risks
 
 
 def weighted_brier(is_case: Bools, risk: Floats, weights: Floats) -> float:

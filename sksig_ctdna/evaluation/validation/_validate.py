@@ -114,7 +114,7 @@ def validate(
     folds: Any = [(None, np.arange(len(X)))] if is_external else make_folds(X, y, cv, n_repeats, groups, random_state)
     results = Parallel(n_jobs)(delayed(_held_out)(estimator, X, y, train, test, times) for train, test in folds)
     predictions = pd.concat([table.assign(fold=fold) for fold, (table, _) in enumerate(results)], ignore_index=True)
-    rows = Landmarks(predictions["patient"].to_numpy(), predictions["time"].to_numpy(), status, duration, horizon)
+    rows = Landmarks.of(predictions["patient"].to_numpy(), predictions["time"].to_numpy(), status, duration, horizon)
     followed = rows.is_followed
     rows, predictions = rows.take(followed), predictions[followed]
     _check_events(rows)

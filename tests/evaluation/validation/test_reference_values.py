@@ -55,7 +55,7 @@ def test_a_draw_during_follow_up_is_scored_as_a_cohort_that_starts_there():
     case = CASES["landmark"]
     risk, event, duration = pbcseq_at(case)
     patient = np.flatnonzero(duration > case["at"])
-    rows = Landmarks(patient, np.full(len(patient), case["at"]), event, duration, case["times"][-1])
+    rows = Landmarks.of(patient, np.full(len(patient), case["at"]), event, duration, case["times"][-1])
     assert Ranking.of(risk[patient]).auc(rows.is_case, rows.weights()) == pytest.approx(case["auc"][-1])
     assert np.mean(rows.weights() * (rows.is_case - risk[patient]) ** 2) == pytest.approx(case["brier"][-1])
 

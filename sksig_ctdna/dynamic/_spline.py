@@ -1,17 +1,18 @@
 """The second stage: the hazard as a smooth function of the first stage's, and of the time since the draw.
 
-A log-linear hazard overshoots at the top of the range, and no real hazard is constant after a draw. Both are mended
+A log-linear hazard overshoots at the top of the range, and no real hazard is constant after a draw. Both are corrected
 by one more Poisson regression. It runs on a small table of events, so it costs a single pass over the draws.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from .._core.types import Array, Bools, Floats
 from ..stats import fit_ridge
 from ._regression import poisson_likelihood
+from ._state import read_array, read_rising
 
 #: The hazard is constant within each of this many equal periods of the horizon: months, if it is half a year.
 N_PERIODS = 6
@@ -24,18 +25,21 @@ _BEND, _STEP, _FADE = 0.25, 0.4, 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Recalibration:
+class Spline:
     """What is added to the first stage's log hazard: straight between the knots, and constant beyond them."""
 
     knots: Floats
-    #: Periods × knots.
+    #: Equal periods of the horizon × knots.
     correction: Floats
-    #: At each knot, of the correction's mean over the periods. The first stage's covers the intercept and the slope.
+    #: At each knot, the variance of the correction's mean over the periods.
     variance: Floats
 
     @classmethod
-    def of(cls, log_hazard: Floats, happened: Bools, exposure: Floats, repeats: float) -> Self:
-        """Fit to draws whose `exposure` is the share of the horizon for which they were at risk."""
+    def of(cls, log_hazard: Floats, happened: Bools, exposure: Floats, repeats: float, *, same_patients: bool) -> Self:
+        """Fit to draws whose `exposure` is the share of the horizon for which they were at risk.
+
+        If the first stage was fitted to the same patients, its variance covers the intercept and the slope already.
+        """
         inner = np.quantile(log_hazard[happened], _KNOT_QUANTILES)
         knots = np.unique(np.r_[log_hazard.min(), inner, log_hazard.max()])
         centres, events, expected = _tabulate(knots, log_hazard, happened, exposure)
@@ -49,14 +53,27 @@ class Recalibration:
         corrected = np.maximum.accumulate(knots + np.tensordot(coefficients, at_knots, 1), axis=1)
         mean = at_knots.mean(axis=1)
         whole, linear = ((mean[:n] * np.linalg.solve(information[:n, :n], mean[:n])).sum(axis=0) for n in (None, 2))
-        return cls(knots, corrected - knots, repeats * (whole - linear).clip(0))
+        return cls(knots, corrected - knots, repeats * (whole - linear * same_patients).clip(0))
 
-    def apply(self, log_hazard: Floats, variance: Floats) -> tuple[Floats, Floats]:
-        """Return the log hazard as periods × draws, and the standard error of its mean, from both stages."""
-        corrected = log_hazard + np.array([np.interp(log_hazard, self.knots, period) for period in self.correction])
+    def apply(self, log_hazard: Floats) -> Floats:
+        """Return the corrected log hazard as periods × draws."""
+        return log_hazard + np.array([np.interp(log_hazard, self.knots, period) for period in self.correction])
+
+    def error(self, log_hazard: Floats, variance: Floats) -> Floats:
+        """Return the standard error of the corrected log hazard's mean, given the variance of the first stage."""
         slopes = 1 + np.pad(np.diff(self.correction.mean(axis=0)) / np.diff(self.knots), 1)
         slope = slopes[np.searchsorted(self.knots, log_hazard)]
-        return corrected, np.sqrt(slope**2 * variance + np.interp(log_hazard, self.knots, self.variance))
+        return np.sqrt(slope**2 * variance + np.interp(log_hazard, self.knots, self.variance))
+
+    def as_state(self) -> dict[str, Any]:
+        """Return what a locked model stores."""
+        return {"knots": self.knots, "correction": self.correction, "variance": self.variance}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        """Undo `as_state`."""
+        knots = read_rising(state, "knots")
+        return cls(knots, read_array(state, "correction", None, len(knots)), read_array(state, "variance", len(knots)))
 
 
 def _tabulate(knots: Floats, log_hazard: Floats, happened: Bools, exposure: Floats) -> tuple[Floats, Array, Floats]:
