@@ -13,6 +13,7 @@ PARTS = {
     "comparison": "the detector and the grouper against the baselines",
     "inputs": "the checks of clocks and units on real cohorts",
     "signatures": "time against pysiglib, over a grid of shapes",
+    "survival": "time against R's survival",
     "peers": "time against the other peers",
     "interfaces": "time and memory of every public interface",
 }
