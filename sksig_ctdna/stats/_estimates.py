@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import chdtrc
 
 from .._core.types import Array, Bools, Floats, Ints
-from ._partial_likelihood import PartialLikelihood, in_time_order
+from ._partial_likelihood import Derivatives, PartialLikelihood, in_time_order
+from ._regression import fit_ridge
 from ._risk_table import just_before
 
 # Per standardised column. Information below a millionth of an event's is rounding error.
@@ -40,10 +41,15 @@ class Estimates:
         spans = np.ptp(design, axis=1)
         scales = np.where(spans > 0, np.sqrt(np.einsum("ij,ij->i", design, design) / design.shape[1]), np.inf)
         design /= scales[:, None]
-        is_fitted = _adds_information(likelihood.evaluate(design, np.zeros(len(design)))[2])
+        value, gradient, information = likelihood.evaluate(design, np.zeros(len(design)))
+        is_fitted = _adds_information(information)
         design, scales, spans = design[is_fitted], scales[is_fitted], spans[is_fitted]
+        at_zero = value, gradient[is_fitted], information[is_fitted][:, is_fitted]
 
-        effects = likelihood.fit(design, np.zeros(len(design)))[0]
+        def derivatives(effects: Floats) -> Derivatives:
+            return likelihood.evaluate(design, effects) if effects.any() else at_zero
+
+        effects = fit_ridge(derivatives, np.zeros(len(design)))[0]
         value, gradient, information = likelihood.evaluate(design, effects)
         amounts, directions = np.linalg.eigh(information)
         informed = amounts > _NO_INFORMATION
@@ -111,6 +117,9 @@ def fit_fine_gray(columns: Array, status: Ints, duration: Floats, strata: Ints |
 
 def chi_squared_test(scores: Floats, covariance: Floats) -> tuple[float, int, float]:
     """Return a score test's statistic, degrees of freedom and p-value, from the directions that have any variance."""
+    if len(scores) == 1 and covariance[0, 0] > _NO_INFORMATION:
+        statistic = float(scores[0] ** 2 / covariance[0, 0])
+        return statistic, 1, float(chdtrc(1, statistic))
     amounts, directions = np.linalg.eigh(covariance)
     informed = amounts > _NO_INFORMATION
     statistic, df = float(((scores @ directions)[informed] ** 2 / amounts[informed]).sum()), int(informed.sum())

@@ -110,9 +110,11 @@ def _slices(strata: Ints | None, n_rows: int) -> Iterator[slice]:
 
 def _at_events(sets: RiskSets, design: Floats, coefficients: Floats) -> tuple[Floats, Floats, Floats]:
     """Return each row's relative risk, and for each event the total risk and the mean columns of its risk set."""
-    risks = np.exp(coefficients @ design)
-    totals = sets.over_risk_sets(risks)
-    return risks, totals, sets.over_risk_sets(design * risks) / totals
+    weighted = np.empty((len(design) + 1, design.shape[1]))
+    risks = np.exp(coefficients @ design, out=weighted[0])
+    np.multiply(design, risks, out=weighted[1:])
+    sums = sets.over_risk_sets(weighted)
+    return risks, sums[0], sums[1:] / sums[0]
 
 
 def _score_residuals(sets: RiskSets, design: Floats, coefficients: Floats) -> Floats:

@@ -114,7 +114,7 @@ def time_varying_cox(
 
 
 def _known_at_each_draw(draws: Draws, term: str) -> Draws:
-    """Return the term of each marker as it stands after each visit, from the visit at which all have been measured."""
+    """Return the markers' terms after each visit that changes one, from the visit at which all have been measured."""
     levels, rows = draws.levels, np.arange(len(draws.times))[:, None]
     first_rows = draws.offsets[draws.owners][:, None]
 
@@ -128,7 +128,9 @@ def _known_at_each_draw(draws: Draws, term: str) -> Draws:
         values = latest(is_positive) >= first_rows
     else:
         values = np.take_along_axis(is_positive if term == "detected" else _logarithms(levels), measured, axis=0)
-    return draws.with_levels(values).keep_rows((measured >= first_rows).all(axis=1))
+    draws = draws.with_levels(values).keep_rows((measured >= first_rows).all(axis=1))
+    is_news = (draws.ranks == 0) | (np.diff(draws.values, axis=0, prepend=0) != 0).any(axis=1)
+    return draws.keep_rows(is_news)
 
 
 def _logarithms(levels: Floats) -> Floats:
