@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
 from .._core.types import Floats
 from ._undefined import UndefinedTestError
@@ -13,6 +14,7 @@ Likelihood = Callable[[Floats], tuple[float, Floats, Floats]]
 # Newton's method doubles the correct digits at each step, so these limits only end a fit that has no maximum.
 _MAX_EVALUATIONS = 200
 _NEGLIGIBLE_GAIN = 1e-9
+_WELL_CONDITIONED = 1e-5
 
 
 def fit_ridge(
@@ -38,9 +40,18 @@ def fit_ridge(
             continue
         coefficients, best, information = trial, value, curvature + np.diag(penalty)
         gradient = gradient - penalty * coefficients
-        step = np.linalg.lstsq(information, gradient)[0]
+        step = _newton_step(information, gradient)
         if (gain := float(step @ gradient) / 2) < tolerance:
             return coefficients + step, information
     raise UndefinedTestError(
         "The regression did not converge. A column may separate the events from the other patients."
     )
+
+
+def _newton_step(information: Floats, gradient: Floats) -> Floats:
+    """Solve by Cholesky's method or, if some direction has next to no information, by least squares."""
+    if len(gradient):
+        root, step, failed = dposv(information, gradient)
+        if not failed and root.diagonal().min() > _WELL_CONDITIONED * root.diagonal().max():
+            return np.asarray(step)
+    return np.linalg.lstsq(information, gradient)[0]
