@@ -28,6 +28,7 @@ from ._covariates import (
     MAX_CATEGORIES as MAX_CATEGORIES,
     Covariate as Covariate,
     learn_covariates as learn_covariates,
+    read_column as read_column,
     read_covariates as read_covariates,
     require_columns as require_columns,
 )

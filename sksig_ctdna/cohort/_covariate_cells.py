@@ -9,7 +9,7 @@ from sklearn.utils import check_array
 
 from .._core.types import Ints
 from ._array import trajectory_columns
-from ._columns import decoded, owner_in, parse_numbers, show, show_some
+from ._columns import MISSING, decoded, owner_in, parse_numbers, show, show_some
 from ._frames import as_pandas
 from ._trajectory import Trajectory
 
@@ -55,8 +55,16 @@ def split_table(X: Any) -> tuple[Any, pd.DataFrame]:
 
 def labels_of(column: pd.Series) -> tuple[Ints, list[str]]:
     """Return each cell's place among the distinct cells, -1 if it is empty, and those cells as text."""
-    codes, distinct = pd.factorize(column)
-    return codes, [_label(cell) for cell in decoded(pd.Series(np.asarray(distinct, object), name=column.name))]
+    codes, distinct = pd.factorize(column.array)
+    cells = np.asarray(distinct, object).tolist()
+    if any(isinstance(cell, bytes) for cell in cells):
+        cells = decoded(pd.Series(cells, dtype=object, name=column.name)).tolist()
+    return codes, [_label(cell) for cell in cells]
+
+
+def is_filled(label: str) -> bool:
+    """Whether a label is neither empty nor a word for a missing value, such as "N/A"."""
+    return bool(label) and label.casefold() not in MISSING
 
 
 def category_key(label: str) -> str:
@@ -69,7 +77,10 @@ def category_key(label: str) -> str:
 
 def are_measurements(labels: list[str]) -> bool:
     """Whether the labels are all numbers, or so many are that the rest, such as "ND", are faults to report."""
-    unreadable = parse_numbers(pd.Series([label.replace(",", ".") for label in labels if label], dtype=object))[1]
+    labels = [label.replace(",", ".") for label in labels if is_filled(label)]
+    if labels and not any(label.lstrip("+-.")[:1].isdigit() for label in labels):
+        return False
+    unreadable = parse_numbers(pd.Series(labels, dtype=object))[1]
     return not unreadable.any() or bool(np.sum(~unreadable) >= max(_MEASUREMENT, len(unreadable) / 2))
 
 

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .._core.types import Bools, Floats
-from ._columns import owner_in, read_numbers, show, show_some
-from ._covariate_cells import are_measurements, category_key, labels_of, refuse_other_objects
+from .._core.types import Bools, Floats, Ints
+from ._columns import if_unknown, owner_in, read_numbers, show, show_some
+from ._covariate_cells import are_measurements, category_key, is_filled, labels_of, refuse_other_objects
 from ._covariate_codes import codes_among, codes_outside
 from ._units import Range, question_unit, stored_range, usual_range
 
@@ -47,10 +47,9 @@ class Covariate:
     @classmethod
     def learn(cls, column: pd.Series) -> tuple[Self, Floats]:
         """Return what a column is, and its numbers or the positions of its categories. NaN is a missing value."""
-        covariate = cls(column.name, *_categories_of(column))
-        values = covariate._cells(column)
-        if covariate.categories is None:
-            values = covariate._without(codes_among(values), values)
+        categories, values = read_column(column)
+        is_ordered = categories is None or (isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered)
+        covariate = cls(column.name, categories, bool(is_ordered))
         known = np.sort(values[~np.isnan(values)])
         summary: dict[str, Any] = {"missing_share": 1 - len(known) / len(values)}
         if covariate.categories is not None:
@@ -66,9 +65,9 @@ class Covariate:
 
     def read(self, column: pd.Series) -> Floats:
         """Return the values of new patients, as `learn` gives them. What `fit` never met is questioned."""
-        values = self._cells(column)
+        values = _numbers(column) if self.categories is None else _positions(*labels_of(column), self.categories)
         if self.span is not None:
-            values = self._without(codes_outside(values, *self.span), values)
+            values = _without_codes(self.name, values, codes_outside(values, *self.span))
         if (unseen := self._unseen(column, values)).any():
             values = np.where(unseen, np.nan, values)
             self._question_unseen(column, unseen, values)
@@ -110,35 +109,11 @@ class Covariate:
             stored_range(state["sizes"]) if "sizes" in state else _sizes_within(_range(state["usual_range"])),
         )
 
-    def _cells(self, column: pd.Series) -> Floats:
-        if self.categories is None:
-            if column.dtype.kind == "f" and column.dtype.itemsize == 4:  # 0.1 must stay 0.1, as printed rules say
-                digits = column.to_numpy(np.float32, na_value=np.nan).astype(str)
-                column = pd.Series(digits.astype(np.float64), index=column.index, name=column.name)
-            return read_numbers(column, owner_in(column.index))
-        codes, labels = labels_of(column)
-        places = {category_key(category): place for place, category in reversed(list(enumerate(self.categories)))}
-        exact = {category: place for place, category in enumerate(self.categories)}
-        found = (exact.get(label, places.get(category_key(label), np.nan)) for label in labels)
-        positions: Floats = np.array([*found, np.nan], np.float64)[codes]
-        return positions
-
-    def _without(self, is_code: Bools, values: Floats) -> Floats:
-        if not is_code.any():
-            return values
-        warnings.warn(
-            f"Column {show(self.name)} has {', '.join(f'{code:g}' for code in np.unique(values[is_code]))} for "
-            f"{is_code.sum():,} of {len(values):,} patients, far from its other values. That is taken as a code for "
-            "a missing value. To silence this warning, leave those cells empty.",
-            stacklevel=3,
-        )
-        return np.where(is_code, np.nan, values)
-
     def _unseen(self, column: pd.Series, values: Floats) -> Bools:
         """Return which cells hold a category, or a third value of a binary column, that `fit` never met."""
         if self.categories:
             codes, labels = labels_of(column)
-            filled: Bools = np.array([*map(bool, labels), False])[codes]
+            filled: Bools = np.array([*map(is_filled, labels), False])[codes]
             return filled & np.isnan(values)
         if self.is_binary and self.span is not None and self.span[0] < self.span[1]:
             return ~np.isnan(values) & ~np.isin(values, self.span)
@@ -177,38 +152,73 @@ def require_columns(table: pd.DataFrame, names: Iterable[Any]) -> None:
         raise ValueError(f"X lacks the columns {show_some(absent)}, which it had in fit.")
 
 
-def _categories_of(column: pd.Series) -> tuple[tuple[str, ...] | None, bool]:
-    """Return a column's categories, or None if it holds numbers, and whether its values have an order."""
-    if column.dtype.kind in "fiu":
-        return None, True
-    refuse_other_objects(column)
-    is_declared = isinstance(column.dtype, pd.CategoricalDtype)
-    if is_declared and column.cat.ordered:
-        return _one_spelling_each(labels_of(column.cat.categories.to_series())[1]), True
-    if is_declared:
-        categories = _one_spelling_each(labels_of(column.cat.remove_unused_categories().cat.categories.to_series())[1])
-    else:
+def read_column(column: pd.Series) -> tuple[tuple[str, ...] | None, Floats]:
+    """Return a column's categories, or None if it holds numbers, and its values as `Covariate.learn` gives them."""
+    if column.dtype.kind not in "fiu":
+        refuse_other_objects(column)
         codes, labels = labels_of(column)
-        if are_measurements(labels):
-            return None, True
-        counts = np.bincount(codes[codes >= 0])
-        commonest_first = [label for _, label in sorted(zip(-counts, labels, strict=True))]
-        categories = tuple(sorted(_one_spelling_each(commonest_first), key=str.casefold))
-    if len(categories) > MAX_CATEGORIES or len(categories) > max(column.count() / 2, 10):
+        if (categories := _categories(column, codes, labels)) is not None:
+            return categories, _positions(codes, labels, categories)
+    numbers = _numbers(column)
+    return None, _without_codes(column.name, numbers, codes_among(numbers))
+
+
+def _categories(column: pd.Series, codes: Ints, labels: list[str]) -> tuple[str, ...] | None:
+    """Return the categories of a column that is not of a numeric type, or None if it holds numbers all the same."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        declared = labels_of(column.dtype.categories.to_series())[1]
+        if column.dtype.ordered:
+            return _one_spelling_each(declared)
+        categories = _one_spelling_each(filter(set(labels).__contains__, declared))
+    elif are_measurements(labels):
+        return None
+    else:
+        counts = np.bincount(codes + 1)[1:].tolist()
+        commonest_first = sorted(zip(counts, labels, strict=True), key=lambda pair: (-pair[0], pair[1]))
+        categories = tuple(sorted(_one_spelling_each(label for _, label in commonest_first), key=str.casefold))
+    if len(categories) > min(MAX_CATEGORIES, max(np.count_nonzero(codes >= 0) / 2, 10)):
         raise ValueError(
             f"Column {show(column.name)} has {len(categories):,} different values in {len(column):,} patients, such as "
             f"{show_some(categories, 3)}. If it is an id, drop it or make it the index. If it is a measurement, make "
             f"it numbers. Otherwise merge its categories: the limit is {MAX_CATEGORIES}, and half the patients."
         )
-    return categories, False
+    return categories
 
 
 def _one_spelling_each(labels: Iterable[str]) -> tuple[str, ...]:
     """Return the first spelling of each category."""
     spellings: dict[str, str] = {}
-    for label in filter(None, labels):
+    for label in filter(is_filled, labels):
         spellings.setdefault(category_key(label), label)
     return tuple(spellings.values())
+
+
+def _positions(codes: Ints, labels: list[str], categories: Sequence[str]) -> Floats:
+    """Return each cell's position among the categories, or NaN. The same spelling goes before another."""
+    exact = {category: place for place, category in enumerate(categories)}
+    alike = {category_key(category): place for category, place in reversed(exact.items())}
+    found = (exact.get(label, alike.get(category_key(label), np.nan)) for label in labels)
+    positions: Floats = np.array([*found, np.nan], np.float64)[codes]
+    return positions
+
+
+def _numbers(column: pd.Series) -> Floats:
+    if column.dtype.kind == "f" and column.dtype.itemsize == 4:  # 0.1 must stay 0.1, as printed rules say
+        digits = column.to_numpy(np.float32, na_value=np.nan).astype(str)
+        column = pd.Series(digits.astype(np.float64), index=column.index, name=column.name)
+    return read_numbers(column, owner_in(column.index))
+
+
+def _without_codes(name: Any, numbers: Floats, is_code: Bools) -> Floats:
+    if not is_code.any():
+        return numbers
+    codes = [int(code) if code.is_integer() else code for code in np.unique(numbers[is_code]).tolist()]
+    warnings.warn(
+        f"Column {show(name)} has {show_some(codes)} for {is_code.sum():,} of {len(numbers):,} patients. That is far "
+        "from its other values and looks like a code, so it is taken as missing. " + if_unknown(codes[0]),
+        stacklevel=3,
+    )
+    return np.where(is_code, np.nan, numbers)
 
 
 def _range(ends: Any) -> tuple[float, float] | None:

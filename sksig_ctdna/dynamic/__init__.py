@@ -1,6 +1,5 @@
 """Risk after each draw, and molecular response."""
 
-from ..cohort import split_table as split_table
 from ._history import LAST_VALUE as LAST_VALUE
 from ._landmarks import Landmarks as Landmarks
 from ._model import DynamicRiskModel

@@ -285,9 +285,6 @@ class DynamicRiskModel(SeriesEstimator):
         """Whether the risks allow for other causes."""
         return self._incidence.competing is not None
 
-    design_ = property(lambda self: self._design)
-    competing_hazard_ = property(lambda self: self._incidence.competing)
-
     def _shares(self, name: str, times: Any) -> Floats:
         """Return times ahead as shares of the horizon."""
         times = read_spans(name, times).ravel()

@@ -1,9 +1,11 @@
 """Metrics, folds, baselines, and a fair comparison between them."""
 
 from ..stats import concordance
-from ._compare import Comparison, compare
+from ._compare import compare
+from ._comparison import Comparison
 from ._folds import make_folds as make_folds
-from ._intervals import format_interval as format_interval
+from ._matching import match_follow_up
+from ._no_marker import LevelShuffler as LevelShuffler, NoMarkerPipeline, without_marker
 from ._splitter import EventStratifiedKFold
 from ._surveillance import cross_validated_alarms, summarise_alarms, surveillance_table
 from .baselines import (
@@ -19,6 +21,7 @@ from .baselines import (
     risk_baselines,
 )
 from .metrics import (
+    BoundedScorer,
     brier_score,
     brier_scorer,
     concordance_scorer,
@@ -32,16 +35,18 @@ from .metrics import (
     sensitivity_scorer,
     time_dependent_auc_scorer,
 )
-from .validation import Validation, validate
+from .validation import Validation, compare_validations, validate
 
 __all__ = [
     "AnyPositiveRule",
+    "BoundedScorer",
     "CauseSpecificModel",
     "Comparison",
     "EmpiricalBayesRule",
     "EventStratifiedKFold",
     "GridTransformer",
     "LastValueRiskModel",
+    "NoMarkerPipeline",
     "SummaryTransformer",
     "ThresholdRule",
     "TimeSeriesForest",
@@ -49,6 +54,7 @@ __all__ = [
     "brier_score",
     "brier_scorer",
     "compare",
+    "compare_validations",
     "concordance",
     "concordance_scorer",
     "cross_validated_alarms",
@@ -57,6 +63,7 @@ __all__ = [
     "integrated_brier_score",
     "lead_time",
     "lead_time_scorer",
+    "match_follow_up",
     "recall_scorer",
     "risk_baselines",
     "sensitivity_at_specificity",
@@ -65,4 +72,5 @@ __all__ = [
     "surveillance_table",
     "time_dependent_auc_scorer",
     "validate",
+    "without_marker",
 ]

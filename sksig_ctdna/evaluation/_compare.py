@@ -1,57 +1,27 @@
 """A fair comparison of estimators on shared folds."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from sklearn.model_selection import cross_validate
 
-from .._core.parameters import check_probability
-from .._core.types import Floats, Seed
-from ..cohort import show_some
-from ._folds import make_folds, read_patients
-from ._intervals import format_interval
-from .metrics import Scorer, choose_scorers
+from .._core.parameters import check_flags, check_probability
+from .._core.types import Floats, Ints, Seed
+from .._core.wrappers import steps_of
+from ..cohort import SeriesEstimator, is_outcome, read_outcome
+from ._cohort import read_cohort
+from ._comparison import SCORES_COLUMNS, SUMMARY_COLUMNS, Comparison, Estimate, read_reference
+from ._folds import Fold, in_folds, is_prefit, make_folds
+from ._intervals import jackknife_blocks
+from ._matching import match_follow_up as matched
+from ._series_in_tables import has_trajectories
+from .metrics import Scorer, bounds_of, choose_scorers
 
-
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    """The result of `compare`.
-
-    Attributes
-    ----------
-    summary : DataFrame
-        A row per metric and estimator: the mean ``score`` with ``lower`` and ``upper`` limits; the ``difference``
-        from the reference with its limits and two-sided ``pvalue``, not adjusted for the number of rows; the
-        ``folds`` in which the metric existed; and the mean ``fit_seconds``.
-    scores : DataFrame
-        A row per metric, estimator and fold.
-    reference : str
-    confidence_level : float
-    """
-
-    summary: pd.DataFrame
-    scores: pd.DataFrame
-    reference: str
-    confidence_level: float
-
-    def __repr__(self) -> str:
-        blocks = []
-        for metric, rows in self.summary.set_index("estimator").rename_axis(None).groupby("metric", sort=False):
-            columns = {
-                "score": rows[["score", "lower", "upper"]].apply(format_interval, axis=1),
-                "difference": rows[["difference", "difference_lower", "difference_upper"]].apply(
-                    format_interval, axis=1
-                ),
-                "p": rows["pvalue"].map("{:.2g}".format, na_action="ignore"),
-                "fit (s)": rows["fit_seconds"].map("{:.3f}".format),
-            }
-            blocks.append(f"{metric}, against {self.reference!r}\n{pd.DataFrame(columns).to_string(na_rep='')}")
-        return "\n\n".join(blocks)
+# Each block of the jackknife costs a prediction for the whole cohort. Few, large blocks also suit scores that move in
+# steps, such as the sensitivity at a specificity.
+_N_BLOCKS = 20
 
 
 def compare(
@@ -64,6 +34,7 @@ def compare(
     cv: Any = 5,
     n_repeats: int = 3,
     groups: Any = None,
+    match_follow_up: bool = True,
     confidence_level: float = 0.95,
     random_state: Seed = 0,
     n_jobs: int | None = None,
@@ -72,6 +43,9 @@ def compare(
 
     Training sets overlap, so fold scores are correlated. Intervals and p-values allow for that by Nadeau and Bengio's
     correction. A search such as ``GridSearchCV`` is an estimator like any other, and is nested in the folds.
+
+    Fitted or loaded estimators are compared on one cohort with ``cv="prefit"``. The intervals then come from a
+    jackknife over patients, which leaves the same patients out for every estimator.
 
     Parameters
     ----------
@@ -85,15 +59,19 @@ def compare(
         Names such as "recall" and "precision" score the malignant class.
     reference : str, optional
         The name that differences are taken from; by default the first.
-    cv : int, splitter, or list of (train, test) positions
+    cv : int, splitter, list of (train, test) positions, or "prefit"
         A number gives that many folds, stratified on the label or the event.
     n_repeats : int
         Of those folds, when `cv` is a number.
     groups : array-like, optional
-        Rows of one group, such as a site, stay in one fold. Rows with one id in the index of X always do.
+        Rows of one group, such as a site, stay in one fold. Rows with one id in the index of X always do. With
+        "prefit", the jackknife leaves them out together.
+    match_follow_up : bool
+        If X holds series and y labels, first cut the series with `match_follow_up`. Otherwise series that stop at the
+        event give their label away by their length.
     confidence_level : float
     random_state : int, RandomState, Generator or None
-        For the folds.
+        For the folds, or the blocks of the jackknife.
     n_jobs : int, optional
 
     Returns
@@ -113,59 +91,57 @@ def compare(
     >>> summary["difference"].iloc[1].item() > 0
     True
     """
-    if not isinstance(estimators, Mapping) or not estimators:
-        raise TypeError("estimators must be a dict from names to estimators, with at least one entry.")
-    reference = next(iter(estimators)) if reference is None else reference
-    if reference not in estimators:
-        raise ValueError(f"reference={reference!r} is not one of the estimators, {show_some(list(estimators), 20)}.")
+    reference = read_reference(estimators, reference, "estimators")
     check_probability("confidence_level", confidence_level)
-    X, y = read_patients(X, y)
+    check_flags(match_follow_up=match_follow_up)
+    X, y, groups = read_cohort(list(estimators.values()), X, y, groups)
     scorers = choose_scorers(scoring, list(estimators.values()), y)
+    if match_follow_up and _classifies_series(list(estimators.values()), X, y):
+        X = matched(X, y)
     folds = make_folds(X, y, cv, n_repeats, groups, random_state)
-    if len(folds) < 2:
+    n_folds = len(folds)
+
+    estimate: Callable[[Floats], Estimate]
+    if is_prefit(cv):
+        block = jackknife_blocks(X, _N_BLOCKS, random_state, groups)
+        folds += [Fold(None, np.flatnonzero(block != left_out)) for left_out in np.unique(block)]
+        estimate = Estimate.from_jackknife
+    elif n_folds < 2:
         raise ValueError("cv must give two folds or more, or there is no spread to build intervals from.")
+    else:
+        overlap = np.mean([len(test) / (len(X) if train is None else len(train)) for train, test in folds])
+        estimate = partial(Estimate.from_folds, overlap=float(overlap))
 
-    scoring = partial(_score_apart, scorers)
-    results = {
-        name: cross_validate(estimator, X, y, scoring=scoring, cv=folds, n_jobs=n_jobs, error_score="raise")
-        for name, estimator in estimators.items()
-    }
-    rows = [
-        (metric, name, fold, result[f"test_{metric}"][fold], result["fit_time"][fold])
-        for metric in scorers
-        for name, result in results.items()
-        for fold in range(len(folds))
-    ]
-    scores = pd.DataFrame(rows, columns=["metric", "estimator", "fold", "score", "fit_seconds"])
-    overlap = float(np.mean([len(test) / len(train) for train, test in folds]))
-    return Comparison(_summarise(scores, reference, overlap, confidence_level), scores, reference, confidence_level)
-
-
-def _score_apart(scorers: Mapping[str, Scorer], estimator: Any, X: Any, y: Any) -> dict[str, float]:
-    """Given a dict, `cross_validate` shares one response among scorers even if their positive labels differ."""
-    return {name: scorer(estimator, X, y) for name, scorer in scorers.items()}
-
-
-def _summarise(scores: pd.DataFrame, reference: str, overlap: float, confidence_level: float) -> pd.DataFrame:
-    parts, rows = dict(iter(scores.groupby(["metric", "estimator"], sort=False))), []
-    for (metric, name), part in parts.items():
-        values = part["score"].to_numpy()
-        differences = values - parts[metric, reference]["score"].to_numpy()
-        level = _corrected_mean(values, overlap, confidence_level)[:3]
-        paired = _corrected_mean(differences, overlap, confidence_level) if name != reference else [np.nan] * 4
-        rows.append((metric, name, *level, *paired, np.sum(~np.isnan(values)), part["fit_seconds"].mean()))
-    limits = ["difference", "difference_lower", "difference_upper", "pvalue"]
-    return pd.DataFrame(
-        rows, columns=["metric", "estimator", "score", "lower", "upper", *limits, "folds", "fit_seconds"]
-    )
+    measure = partial(_score, scorers, X, y)
+    results = {name: in_folds(estimator, X, y, folds, measure, n_jobs) for name, estimator in estimators.items()}
+    summary, by_fold, n_rarer = [], [], _rarest_count(y)
+    for metric, scorer in scorers.items():
+        bounds = bounds_of(scorer)
+        scores = {name: np.array([fold.result[metric] for fold in result]) for name, result in results.items()}
+        for name, own in scores.items():
+            seconds = [fold.fit_seconds for fold in results[name][:n_folds]]
+            level = estimate(own).as_score(bounds, confidence_level, n_rarer)
+            paired = estimate(own - scores[reference]).as_difference(bounds, confidence_level)
+            paired = [np.nan] * len(paired) if name == reference else paired
+            summary.append((metric, name, *level, *paired, np.sum(~np.isnan(own[:n_folds])), np.mean(seconds)))
+            by_fold += [(metric, name, fold, own[fold], seconds[fold]) for fold in range(n_folds)]
+    tables = pd.DataFrame(summary, columns=SUMMARY_COLUMNS), pd.DataFrame(by_fold, columns=SCORES_COLUMNS)
+    return Comparison(*tables, reference, confidence_level)
 
 
-def _corrected_mean(values: Floats, overlap: float, confidence_level: float) -> list[float]:
-    """Return the mean, its limits, and the p-value of its being zero. `overlap` is test size over training size."""
-    values = values[~np.isnan(values)]
-    if len(values) < 2:
-        return [float(values.mean()) if len(values) else np.nan, np.nan, np.nan, np.nan]
-    mean, error = float(values.mean()), np.sqrt(values.var(ddof=1) * (1 / len(values) + overlap))
-    margin = error * stats.t.ppf(0.5 + confidence_level / 2, len(values) - 1)
-    pvalue = 2 * stats.t.sf(abs(mean) / error, len(values) - 1) if error > 1e-15 else 1.0 if mean == 0 else np.nan
-    return [mean, mean - margin, mean + margin, pvalue]
+def _classifies_series(estimators: Sequence[Any], X: Any, y: Any) -> bool:
+    """Whether X holds series and y two labels. A plain array is series only to an estimator that reads it so."""
+    if is_outcome(y) or len(pd.unique(np.ravel(y))) != 2:
+        return False
+    return has_trajectories(X) or any(isinstance(steps_of(estimator)[0], SeriesEstimator) for estimator in estimators)
+
+
+def _score(scorers: Mapping[str, Scorer], X: Any, y: Any, estimator: Any, test: Ints) -> dict[str, float]:
+    X, y = X.take(test, axis=0), y.take(test, axis=0)
+    return {name: float(scorer(estimator, X, y)) for name, scorer in scorers.items()}
+
+
+def _rarest_count(y: Any) -> int:
+    """Count the patients with the rarer label or status. A score of 0 or 1 in every fold rests on this many."""
+    labels = read_outcome(y)[0] > 0 if is_outcome(y) else np.ravel(y)
+    return int(pd.Series(labels).value_counts().min())

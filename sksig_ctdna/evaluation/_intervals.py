@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from scipy.special import expit, logit
+from scipy.special import expit, logit, stdtrit
 
-from .._core.types import Array, Floats
+from .._core.parameters import make_rng
+from .._core.types import Array, Floats, Ints, Seed
+from .._core.words import interval
+from ._splitter import repeated_ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +25,7 @@ class Jackknife:
     @property
     def error(self) -> Floats:
         """The standard errors."""
-        error: Floats = np.sqrt((len(self.replicates) - 1) * self.replicates.var(axis=0))
-        return error
+        return jackknife_error(self.replicates)
 
     def plain(self) -> Floats:
         """Return the estimates with their lower and upper limits, as three rows."""
@@ -40,16 +41,12 @@ class Jackknife:
         return limits
 
     def proportion(self, n_patients: Array) -> Floats:
-        """As `plain`, but Wilson's interval at the effective sample size, which serves at 0 and 1 too."""
-        share, quantile = self.estimate, self._quantile
-        size = np.divide(share * (1 - share), self.error**2, out=n_patients * 1.0, where=self.error > 0)
-        centre = share + quantile**2 / (2 * size)
-        margin = quantile * np.sqrt(share * (1 - share) / size + (quantile / (2 * size)) ** 2)
-        return np.array([share, *(np.array([centre - margin, centre + margin]) / (1 + quantile**2 / size)).clip(0, 1)])
+        """As `plain`, but Wilson's interval, which serves at 0 and 1 too."""
+        return np.array([self.estimate, *wilson_limits(self.estimate, self.error, self._quantile, n_patients)])
 
     @property
     def _quantile(self) -> float:
-        return float(stats.t.ppf(0.5 + self.confidence_level / 2, len(self.replicates) - 1))
+        return t_quantile(self.confidence_level, len(self.replicates) - 1)
 
     @property
     def _margins(self) -> Floats:
@@ -62,14 +59,42 @@ class Jackknife:
         return margins
 
 
+def jackknife_blocks(X: Any, n_blocks: int, random_state: Seed, groups: Any = None) -> Ints:
+    """Deal the rows into blocks at random. Those of one group, or else of one id, stay together."""
+    members = repeated_ids(X) if groups is None else pd.factorize(np.ravel(groups), use_na_sentinel=False)[0]
+    members = np.arange(len(X)) if members is None else members
+    if len(members) != len(X) or not members.any():
+        raise ValueError("An interval needs two patients or more and, with groups, one group for each row of X.")
+    blocks: Ints = (make_rng(random_state).permutation(members.max() + 1) % n_blocks)[members]
+    return blocks
+
+
+def jackknife_error(replicates: Floats) -> Floats:
+    """Return standard errors from the estimates with each block left out, which are along the first axis."""
+    error: Floats = np.sqrt((len(replicates) - 1) * replicates.var(axis=0))
+    return error
+
+
+def t_quantile(confidence_level: float, degrees_of_freedom: int) -> float:
+    """Return how many standard errors a two-sided interval reaches."""
+    return float(stdtrit(degrees_of_freedom, 0.5 + confidence_level / 2))
+
+
+def wilson_limits(share: Any, error: Any, quantile: float, n_patients: Any) -> Floats:
+    """Return Wilson's limits at the sample size that gives a share this standard error, or else at `n_patients`."""
+    variance, has_error = share * (1 - share), (np.asarray(error) > 0) & (share > 0) & (share < 1)
+    size = np.where(has_error, variance / np.where(has_error, error, 1) ** 2, n_patients)
+    centre = share + quantile**2 / (2 * size)
+    margin = quantile * np.sqrt(variance / size + (quantile / (2 * size)) ** 2)
+    limits: Floats = np.array([centre - margin, centre + margin]) / (1 + quantile**2 / size)
+    return np.array([limits[0].clip(0, share), limits[1].clip(share, 1)])
+
+
 def with_limits(name: str, estimate_and_limits: Floats) -> pd.DataFrame:
     """Return three rows as the columns of a table."""
     return pd.DataFrame(estimate_and_limits.T, columns=[name, "lower", "upper"])
 
 
 def format_interval(estimate_and_limits: Any) -> str:
-    """Write an estimate with its limits, or nothing if there is none."""
-    estimate, *limits = estimate_and_limits
-    if np.isnan(estimate):
-        return ""
-    return f"{estimate:.3f} ({'no interval' if np.isnan(limits).any() else '{:.3f} to {:.3f}'.format(*limits)})"
+    """Write an estimate with its limits for any console, or nothing if there is none."""
+    return "" if np.isnan(np.asarray(estimate_and_limits)[0]) else interval(estimate_and_limits, "{:.3f}".format)

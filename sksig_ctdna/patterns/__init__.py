@@ -1,6 +1,5 @@
 """Closed descriptions of patients, and risk groups made from them."""
 
-from ..cohort import as_table as as_table, learn_covariates as read_features, require_columns as require_columns  # noqa: F401
 from ._grouper import PatternRiskGrouper, outcomes_in as outcomes_in
 from ._stability import rule_stability
 from .published import PreselectionCurve, PublishedProcedure

@@ -1,4 +1,4 @@
-"""Regression baselines for risk: scikit-survival's models, one per cause."""
+"""Regression baselines for risk: one model for each cause."""
 
 from typing import Any, Self
 
@@ -9,34 +9,31 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..._core.estimator import all_or_nothing
 from ..._core.parameters import check_choice, check_integer, check_number, make_rng
-from ..._core.types import Floats, Ints, Seed
-from ...cohort import check_same_patients, index_of, read_outcome_of, read_span, read_spans
+from ..._core.types import Bools, Floats, Ints, Seed
+from ...cohort import as_table, check_same_patients, default_horizon, index_of, read_outcome_of, read_span, read_spans
 from ...stats import COMPETING, OF_INTEREST, concordance, incidence_by_group, to_status
+from ._cause_models import RidgeCox, SurvivalForest
 from ._design_matrix import DesignMatrix
 
 # Durations are rounded up to at most this many distinct times, or a forest's leaves would each hold a curve over all.
 _FOREST_TIMES = 100
-# The ridge is a normal prior with a standard deviation of 0.45 on the log hazard ratio of each standardised feature.
-_COX_PENALTY = 5.0
-# Survival forests need leaves large enough to estimate a curve. This is the default of R's randomForestSRC.
-_LEAF_SIZE = 15
 
 
 class CauseSpecificModel(BaseEstimator):
     """A Cox model or a random survival forest for each cause, combined into a cumulative incidence.
 
-    X may hold what `PatternRiskGrouper` takes, and trajectories too, which are replaced by their summaries. Missing
-    numbers get the median and an indicator, skewed ones a power transform, and categories one column each.
+    X may hold what `PatternRiskGrouper` takes, and trajectories too, which are replaced by their summaries. Numbers
+    become normal scores, missing ones get the median and an indicator, and categories one column each.
 
     Parameters
     ----------
     model : {"cox", "forest"}
-        scikit-survival's ridge-penalised Cox model, or its random survival forest.
+        A ridge-penalised Cox model, or scikit-survival's random survival forest.
     event_of_interest : int
     n_groups : int, optional
         Cut the risk at its quantiles into this many groups, for a like-for-like comparison with the grouper.
-    horizon : float, optional
-        Risk is the incidence at this time; by default, that by which 90% of the events of interest happened.
+    horizon : float or timedelta, optional
+        Risk is the incidence at this time; by default, the median time to the event of interest.
     random_state : int, RandomState, Generator or None
 
     References
@@ -80,19 +77,20 @@ class CauseSpecificModel(BaseEstimator):
         seed = int(make_rng(self.random_state).integers(2**31))
         if y is None:
             raise ValueError("CauseSpecificModel requires y to be passed, but the target y is None.")
-        self.design_ = DesignMatrix().fit(X)
+        table = as_table(X)
         event, duration = read_outcome_of(X, y)
         status = to_status(event, self.event_of_interest)
-        self.n_features_in_, design = self.design_.n_features_in_, self.design_.transform(X)
+        self.n_features_in_ = table.shape[1]
+        self._design, design = DesignMatrix.learn(table, event, duration)
 
         times = duration
         if self.model == "forest":
             grid = np.unique(np.quantile(duration, np.linspace(0, 1, _FOREST_TIMES), method="higher"))
             times = grid[np.searchsorted(grid, duration)]
         self.times_ = np.unique(times)
-        self.models_ = [self._fit_cause(design, status == cause, times, seed) for cause in (OF_INTEREST, COMPETING)]
+        self._models = [self._fit_cause(design, status == cause, times, seed) for cause in (OF_INTEREST, COMPETING)]
         if self.horizon is None:
-            self.horizon_ = float(np.quantile(times[status == OF_INTEREST] if self.models_[0] else times, 0.9))
+            self.horizon_ = default_horizon(status == OF_INTEREST, times) if self._models[0] else 0.0
         else:
             self.horizon_ = check_number("horizon", read_span("horizon", self.horizon), 0)
 
@@ -107,7 +105,7 @@ class CauseSpecificModel(BaseEstimator):
     def predict(self, X: Any) -> Floats | Ints:
         """Return each patient's incidence at the horizon or, with `n_groups`, their group."""
         check_is_fitted(self)
-        risk = self._incidence(self.design_.transform(X), [self.horizon_])[:, 0]
+        risk = self._incidence(self._design.matrix(X), [self.horizon_])[:, 0]
         return risk if self.cuts_ is None else np.searchsorted(self.cuts_, risk)
 
     def predict_cumulative_incidence(self, X: Any, times: Any) -> Floats:
@@ -118,7 +116,7 @@ class CauseSpecificModel(BaseEstimator):
         check_is_fitted(self)
         times = read_spans("times", times).ravel()
         if self.cuts_ is None:
-            return self._incidence(self.design_.transform(X), times)
+            return self._incidence(self._design.matrix(X), times)
         return np.array([curve.evaluate(times, carry_forward=True) for curve in self._curves])[
             self.predict(X).astype(np.int64)
         ]
@@ -128,36 +126,23 @@ class CauseSpecificModel(BaseEstimator):
         check_same_patients(index_of(X), y)
         return concordance(y, self.predict(X), event_of_interest=self.event_of_interest)
 
-    def _fit_cause(self, design: Floats, happened: Any, times: Floats, seed: int) -> Any:
-        from sksurv.ensemble import RandomSurvivalForest
-        from sksurv.linear_model import CoxPHSurvivalAnalysis
-        from sksurv.util import Surv
-
+    def _fit_cause(self, design: Floats, happened: Bools, times: Floats, seed: int) -> RidgeCox | SurvivalForest | None:
         if not happened.any():
             return None
         if self.model == "cox":
-            model = CoxPHSurvivalAnalysis(alpha=_COX_PENALTY)
-        else:
-            model = RandomSurvivalForest(min_samples_leaf=_LEAF_SIZE, random_state=seed)
-        return model.fit(design, Surv.from_arrays(happened, times))
+            return RidgeCox.of(design, happened, times)
+        return SurvivalForest.of(design, happened, times, seed)
 
     def _incidence(self, design: Floats, times: Any) -> Floats:
         """Combine the cause-specific hazards, in batches that bound the memory."""
         steps, parts = np.searchsorted(self.times_, times, side="right"), []
         size = max(2**22 // len(self.times_), 1)
         for first in range(0, len(design), size):
-            own, other = (self._hazards(model, design[first : first + size]) for model in self.models_)
+            batch = design[first : first + size]
+            none = np.zeros((len(batch), len(self.times_)))
+            own, other = (model.hazards(batch) if model else none for model in self._models)
             total = own + other
             leaving = -np.diff(np.exp(-np.cumsum(total, axis=1)), prepend=1)
             incidence = np.cumsum(leaving * own / np.where(total > 0, total, 1), axis=1)
             parts.append(np.pad(incidence, ((0, 0), (1, 0)))[:, steps])
         return np.clip(np.vstack(parts), 0, 1)
-
-    def _hazards(self, model: Any, design: Floats) -> Floats:
-        if model is None:
-            return np.zeros((len(design), len(self.times_)))
-        if self.model == "cox":
-            cumulative = np.outer(np.exp(model.predict(design)), model.cum_baseline_hazard_.y)
-        else:
-            cumulative = model.predict_cumulative_hazard_function(design, return_array=True)
-        return np.diff(cumulative, prepend=0)

@@ -2,12 +2,6 @@
 
 from typing import Any
 
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-
 from ...signature import SignatureTransformer
 from ._rules import EmpiricalBayesRule, ThresholdRule
 from ._summaries import SummaryTransformer
@@ -37,6 +31,12 @@ def detection_baselines(*, alpha: float = 0.05, marker: str | None = None, pos_l
     >>> list(sg.evaluation.detection_baselines())[:4]
     ['last value', 'maximum', 'slope', 'empirical Bayes']
     """
+    from sklearn.ensemble import HistGradientBoostingClassifier
+    from sklearn.impute import SimpleImputer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
     shared = {"alpha": alpha, "marker": marker, "pos_label": pos_label}
     baselines: dict[str, Any] = {
         "last value": ThresholdRule("last", **shared),

@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -52,6 +51,7 @@ class TimeSeriesForest(AlignedClassifierMixin, SeriesEstimator):
     @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         """Fit the forest."""
+        from sklearn.impute import SimpleImputer
         from sktime.classification.interval_based import TimeSeriesForestClassifier
 
         cohort = self._learn_input(X)

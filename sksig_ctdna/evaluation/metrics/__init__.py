@@ -2,9 +2,11 @@
 
 from ._choice import choose_scorers
 from ._metrics import brier_score, integrated_brier_score, lead_time, sensitivity_at_specificity
-from ._risks import own_horizon, predicted_risks, predicts_at_each_draw, weighted_brier
+from ._risks import horizon_for, predicted_risks, predicts_at_each_draw, weighted_brier
 from ._scorers import (
+    BoundedScorer,
     Scorer,
+    bounds_of,
     brier_scorer,
     concordance_scorer,
     lead_time_scorer,
@@ -16,17 +18,19 @@ from ._scorers import (
 from ._wrappers import final_step, own_setting
 
 __all__ = [
+    "BoundedScorer",
     "Scorer",
+    "bounds_of",
     "brier_score",
     "brier_scorer",
     "choose_scorers",
     "concordance_scorer",
     "final_step",
+    "horizon_for",
     "integrated_brier_score",
     "lead_time",
     "lead_time_scorer",
     "malignancy_score",
-    "own_horizon",
     "own_setting",
     "predicted_risks",
     "predicts_at_each_draw",

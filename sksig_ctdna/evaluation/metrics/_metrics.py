@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
-from sklearn.utils import check_array, gen_batches
+from sklearn.utils import check_array
 
 from ..._core.parameters import check_probability
 from ..._core.types import Floats
@@ -19,9 +19,10 @@ from ...cohort import (
     read_spans,
     read_times,
 )
-from ...stats import CENSORED, OF_INTEREST, RiskTable, divide, step_at, to_status, undefined
+from ...dynamic import Landmarks
+from ...stats import OF_INTEREST, to_status, undefined
+from ._risks import weighted_brier
 
-_BATCH = 4096
 # 1 − 0.9 falls just short of 0.1.
 _ROUNDING = 1e-12
 
@@ -97,13 +98,14 @@ def lead_time(y: Any, alarm_time: Any, *, event_of_interest: int = 1) -> float:
 def brier_score(y: Any, incidence: Any, times: Any, *, event_of_interest: int = 1) -> Floats:
     """Return the mean squared error of predicted incidence at each time, with censoring weights.
 
-    The weights come from the Kaplan-Meier estimate of censoring in y.
+    The weights come from the Kaplan-Meier estimate of censoring in y. A patient who is censored exactly at one of the
+    times counts as event-free until then.
 
     Parameters
     ----------
     y : outcome
     incidence : array of shape (patients, times)
-    times : array-like
+    times : array-like of numbers or timedeltas
         Within follow-up.
     event_of_interest : int
 
@@ -127,18 +129,12 @@ def brier_score(y: Any, incidence: Any, times: Any, *, event_of_interest: int = 
     times = read_spans("times", times).ravel()
     if incidence.shape[1] != len(times) or incidence.min() < 0 or incidence.max() > 1:
         raise ValueError(f"incidence must hold probabilities, in one column for each of the {len(times)} times.")
-    status = to_status(event, event_of_interest)
-    table = RiskTable.of(status, duration)
-    followed = step_at(table.times, table.uncensored, 1, times)
-    if not followed.all():
+    rows = Landmarks.at_time_zero(to_status(event, event_of_interest), duration, times.max())
+    if not rows.is_followed.all():
         raise ValueError(f"times reaches {times.max():g}, but nobody is followed beyond {duration.max():g}.")
-    own_weights = divide(status != CENSORED, table.uncensored_until_own_time)
-    totals = np.zeros(len(times))
-    for rows in gen_batches(len(status), _BATCH):
-        ended = duration[rows, None] <= times
-        errors = (ended * (status[rows, None] == OF_INTEREST) - incidence[rows]) ** 2
-        totals += (errors * np.where(ended, own_weights[rows, None], 1 / followed)).sum(axis=0)
-    return totals / len(status)
+    rows.question_weights()
+    by_time = zip(map(rows.within, times), incidence.T, strict=True)
+    return np.array([weighted_brier(until.is_case, risk, until.weights()) for until, risk in by_time])
 
 
 def integrated_brier_score(y: Any, incidence: Any, times: Any, *, event_of_interest: int = 1) -> float:

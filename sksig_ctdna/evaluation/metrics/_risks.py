@@ -1,11 +1,14 @@
 """Risks in one form, whether a model gives them once for each patient or after every draw."""
 
+import sys
 from typing import Any
 
 import numpy as np
 
-from ..._core.types import Bools, Floats
-from ...cohort import read_outcome_of, read_span
+from ..._core.messages import argument
+from ..._core.parameters import check_positive
+from ..._core.types import Array, Bools, Floats
+from ...cohort import default_horizon, read_outcome, read_outcome_of, read_span
 from ...dynamic import DynamicRiskModel, Landmarks
 from ...stats import to_status, undefined
 from ._wrappers import final_step, own_setting
@@ -22,6 +25,31 @@ def own_horizon(estimator: Any) -> float | None:
     return None if horizon is None else read_span("horizon", horizon)
 
 
+def horizon_for(estimator: Any, y: Any, event_of_interest: int, given: Any = None) -> float:
+    """Return the horizon that was given, or else the estimator's own, or else the default for this outcome."""
+    horizon = own_horizon(estimator) if given is None else read_span("horizon", given)
+    if horizon is None:
+        event, duration = read_outcome(y)
+        if np.isnan(horizon := default_horizon(event == event_of_interest, duration)):
+            raise ValueError(f"Nobody has event {event_of_interest}, so give a " + argument("horizon") + ".")
+    return check_positive("horizon", horizon)
+
+
+def risk_scores(estimator: Any, X: Any) -> Array:
+    """Return `predict`, turned round if it is a time to the event, so that higher always means more risk."""
+    predicted = np.asarray(estimator.predict(X))
+    model, survival = final_step(estimator)[0], sys.modules.get("sksurv.base")
+    if survival is None or not isinstance(model, survival.SurvivalAnalysisMixin):
+        return predicted
+    # Only their `score` says in public which of scikit-survival's models predict a time. Ask it about an outcome in
+    # which the patient with the highest prediction has the event first.
+    features = final_step(estimator, X)[1]
+    features = features if hasattr(features, "take") else np.asarray(features)
+    pair = features.take([predicted.argmax(), predicted.argmin()], axis=0)
+    highest_first = np.array([(True, 1.0), (True, 2.0)], [("event", bool), ("time", np.float64)])
+    return predicted if model.score(pair, highest_first) >= 0.5 else -predicted
+
+
 def predicted_risks(
     estimator: Any, X: Any, y: Any, times: Any, event_of_interest: int | None = None
 ) -> tuple[Landmarks, Floats]:
@@ -35,7 +63,7 @@ def predicted_risks(
     if np.isnan(risks).any():
         raise ValueError(
             f"{type(model).__name__} gives some patients no risk at time {max(times):g}, because nobody like them was "
-            "followed for that long in fit. Choose a shorter horizon."
+            "followed for that long in fit. Choose a shorter " + argument("horizon") + "."
         )
     return Landmarks.at_time_zero(to_status(event, cause), duration, max(times)), risks
 

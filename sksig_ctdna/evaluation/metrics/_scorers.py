@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ import pandas as pd
 
 from ..._core.types import Array
 from ...cohort import (
+    at_own_landmark,
     check_same_patients,
     index_of,
     pack_outcome,
@@ -25,10 +27,26 @@ from ...cohort import (
 from ...dynamic import auc_of
 from ...stats import concordance, undefined
 from ._metrics import brier_score, integrated_brier_score, lead_time, sensitivity_at_specificity
-from ._risks import own_horizon, predicted_risks, predicts_at_each_draw, weighted_brier
+from ._risks import horizon_for, predicted_risks, predicts_at_each_draw, risk_scores, weighted_brier
 from ._wrappers import final_step, own_setting
 
 Scorer = Callable[[Any, Any, Any], float]
+
+
+@dataclass(frozen=True)
+class BoundedScorer:
+    """A scorer whose scores lie within known bounds, as their confidence intervals then do."""
+
+    score: Scorer
+    bounds: tuple[float, float] = 0.0, 1.0
+
+    def __call__(self, estimator: Any, X: Any, y: Any) -> float:
+        return self.score(estimator, X, y)
+
+
+def bounds_of(scorer: Scorer) -> tuple[float, float]:
+    """Return the least and the greatest score that are possible, as far as that is known."""
+    return scorer.bounds if isinstance(scorer, BoundedScorer) else (-np.inf, np.inf)
 
 
 def sensitivity_scorer(specificity: float = 0.95, *, pos_label: Any = None) -> Scorer:
@@ -47,7 +65,7 @@ def sensitivity_scorer(specificity: float = 0.95, *, pos_label: Any = None) -> S
     >>> sg.evaluation.sensitivity_scorer()(sg.SkellamNullDetector().fit(X, y), X, y) > 0.8
     True
     """
-    return partial(_sensitivity, specificity=specificity, pos_label=pos_label)
+    return BoundedScorer(partial(_sensitivity, specificity=specificity, pos_label=pos_label))
 
 
 def recall_scorer(*, pos_label: Any = None) -> Scorer:
@@ -67,7 +85,7 @@ def recall_scorer(*, pos_label: Any = None) -> Scorer:
     >>> sg.evaluation.recall_scorer()(sg.SkellamNullDetector().fit(X, y + 1), X, y + 1) > 0.5
     True
     """
-    return partial(share_right, of_malignant=True, pos_label=pos_label)
+    return BoundedScorer(partial(share_right, of_malignant=True, pos_label=pos_label))
 
 
 def lead_time_scorer(outcomes: pd.DataFrame, *, event_of_interest: int = 1) -> Scorer:
@@ -85,34 +103,32 @@ def lead_time_scorer(outcomes: pd.DataFrame, *, event_of_interest: int = 1) -> S
     return partial(_lead_time, outcomes=outcomes, event_of_interest=event_of_interest)
 
 
-def concordance_scorer(
-    *, event_of_interest: int | None = None, horizon: float | None = None, weighted: bool = True
-) -> Scorer:
+def concordance_scorer(*, event_of_interest: int | None = None, horizon: Any = None, weighted: bool = True) -> Scorer:
     """Return a scorer of the `stats.concordance` of an estimator's `predict`.
 
     Parameters
     ----------
     event_of_interest : int, optional
         By default the estimator's own, or else 1.
-    horizon : float, optional
+    horizon : float or timedelta, optional
         With weights, it is by default the 90th percentile of the durations scored, which keeps the weights modest.
     weighted : bool
         Use censoring weights.
     """
-    return partial(_concordance, event_of_interest=event_of_interest, horizon=horizon, weighted=weighted)
+    return BoundedScorer(partial(_concordance, event_of_interest=event_of_interest, horizon=horizon, weighted=weighted))
 
 
-def time_dependent_auc_scorer(horizon: float | None = None, *, event_of_interest: int | None = None) -> Scorer:
+def time_dependent_auc_scorer(horizon: Any = None, *, event_of_interest: int | None = None) -> Scorer:
     """Return a scorer of the time-dependent AUC, as `validate` defines it.
 
     Parameters
     ----------
-    horizon : float, optional
-        By default the estimator's own.
+    horizon : float or timedelta, optional
+        By default the estimator's own, or else the median time to the event in the patients scored.
     event_of_interest : int, optional
         By default the estimator's own, or else 1.
     """
-    return partial(_time_dependent_auc, horizon=horizon, event_of_interest=event_of_interest)
+    return BoundedScorer(partial(_time_dependent_auc, horizon=horizon, event_of_interest=event_of_interest))
 
 
 def brier_scorer(times: Any = None, *, event_of_interest: int | None = None) -> Scorer:
@@ -120,13 +136,13 @@ def brier_scorer(times: Any = None, *, event_of_interest: int | None = None) -> 
 
     Parameters
     ----------
-    times : float or array-like, optional
+    times : float, timedelta or array-like, optional
         One time, or several to integrate over. By default, 20 from zero to the 90th percentile of the durations.
         A `DynamicRiskModel` is scored after every draw, at one time: by default its horizon.
     event_of_interest : int, optional
         By default the estimator's own, or else 1.
     """
-    return partial(_negative_brier, times=times, event_of_interest=event_of_interest)
+    return BoundedScorer(partial(_negative_brier, times=times, event_of_interest=event_of_interest), (-1.0, 0.0))
 
 
 def malignancy_score(estimator: Any, X: Any, y: Any, pos_label: Any) -> tuple[Array, Array]:
@@ -162,43 +178,50 @@ def _lead_time(estimator: Any, X: Any, y: Any = None, *, outcomes: pd.DataFrame,
 
 
 def _late_time(y: Any) -> float:
-    """Return a time that some patients are followed beyond."""
+    """Return the end of the follow-up that can be scored: after it few patients are left, and weights grow large."""
     duration = read_outcome(y)[1]
     return float(min(np.quantile(duration, 0.9), np.nextafter(duration.max(), 0)))
 
 
 def _concordance(
-    estimator: Any, X: Any, y: Any, *, event_of_interest: int | None, horizon: float | None, weighted: bool
+    estimator: Any, X: Any, y: Any, *, event_of_interest: int | None, horizon: Any, weighted: bool
 ) -> float:
-    cause, y = own_setting(estimator, "event_of_interest", event_of_interest, 1), pack_outcome(*read_outcome_of(X, y))
     if predicts_at_each_draw(estimator):
         raise TypeError(
             "The risk after a patient's last draw knows how long they were followed, so its concordance would mislead. "
             "Use time_dependent_auc_scorer."
         )
-    horizon = _late_time(y) if weighted and horizon is None else horizon
-    return concordance(y, estimator.predict(X), event_of_interest=cause, horizon=horizon, weighted=weighted)
+    X, y, cause = _scored_cohort(estimator, X, y, event_of_interest)
+    if horizon is not None:
+        horizon = read_span("horizon", horizon)
+    elif weighted:
+        horizon = _late_time(y)
+    return concordance(y, risk_scores(estimator, X), event_of_interest=cause, horizon=horizon, weighted=weighted)
 
 
-def _time_dependent_auc(
-    estimator: Any, X: Any, y: Any, *, horizon: float | None, event_of_interest: int | None
-) -> float:
-    if (horizon := own_horizon(estimator) if horizon is None else horizon) is None:
-        raise ValueError("This estimator has no horizon of its own. Give time_dependent_auc_scorer one.")
-    rows, risks = predicted_risks(estimator, X, y, [read_span("horizon", horizon)], event_of_interest)
+def _time_dependent_auc(estimator: Any, X: Any, y: Any, *, horizon: Any, event_of_interest: int | None) -> float:
+    X, y, cause = _scored_cohort(estimator, X, y, event_of_interest)
+    rows, risks = predicted_risks(estimator, X, y, [horizon_for(estimator, y, cause, horizon)], cause)
     return auc_of(rows, risks[:, 0])
 
 
 def _negative_brier(estimator: Any, X: Any, y: Any, *, times: Any, event_of_interest: int | None) -> float:
+    X, y, cause = _scored_cohort(estimator, X, y, event_of_interest)
     if predicts_at_each_draw(estimator):
         if np.size(times) != 1:
             raise ValueError("A model of the risk after each draw is scored at one time, by default its horizon.")
-        times = [own_horizon(estimator)] if times is None else read_spans("times", times).ravel()
-        rows, risks = predicted_risks(estimator, X, y, times, event_of_interest)
+        times = [horizon_for(estimator, y, cause)] if times is None else read_spans("times", times).ravel()
+        rows, risks = predicted_risks(estimator, X, y, times, cause)
+        rows.question_weights()
         return -weighted_brier(rows.is_case, risks[:, 0], rows.weights())
-    cause, y = own_setting(estimator, "event_of_interest", event_of_interest, 1), pack_outcome(*read_outcome_of(X, y))
     times = np.unique(np.linspace(0, _late_time(y), 20) if times is None else read_spans("times", times))
     incidence = predicted_risks(estimator, X, y, times, cause)[1]
     if len(times) == 1:
         return -float(brier_score(y, incidence, times, event_of_interest=cause)[0])
     return -integrated_brier_score(y, incidence, times, event_of_interest=cause)
+
+
+def _scored_cohort(estimator: Any, X: Any, y: Any, event_of_interest: int | None) -> tuple[Any, Array, int]:
+    """Return X and the outcome at the landmark of a loaded model, and the event that is scored."""
+    X, y = at_own_landmark(estimator, X, y)
+    return X, pack_outcome(*read_outcome_of(X, y)), own_setting(estimator, "event_of_interest", event_of_interest, 1)

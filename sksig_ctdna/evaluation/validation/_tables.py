@@ -1,12 +1,11 @@
 """The result of `validate`, and the tables in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from ..._core.types import Floats, Ints
-from ...stats import OF_INTEREST, incidence_of
 from .._intervals import Jackknife, format_interval, with_limits
 from ._performance import Performance
 
@@ -28,12 +27,12 @@ class Validation:
     net_benefit : DataFrame
         By threshold: that of acting on every risk that reaches it, and that of ``treat_all``.
     groups : DataFrame or None
-        For a grouper: the held-out ``patients`` of each group, their ``events`` within the horizon, and their
-        ``incidence``. Folds can find different numbers of groups, so the index is ``n_groups`` and ``group``. Under
-        repeated folds, each patient counts where they were first held out.
+        For a grouper: `group_table` for the number of groups that most folds found.
     predictions : DataFrame
-        The ``fold``, the ``time`` and the held-out ``risk`` of each prediction that was scored, indexed by patient.
-        For a grouper, also its ``group`` and ``n_groups``.
+        The ``fold``, the ``time`` and the held-out ``risk`` of each prediction that was scored, and its ``block`` in
+        the jackknife, indexed by patient. For a grouper, also its ``group`` and ``n_groups``.
+    replicates : DataFrame
+        The "AUC", "Brier score" and "Brier skill" with each block left out, for `compare_validations`.
     horizon : float
     time_unit : str or None
         If the trajectories declare one.
@@ -42,7 +41,9 @@ class Validation:
     n_left_out : int
         Predictions whose horizon ends after the cohort's follow-up, which cannot be scored.
     n_folds : int
-        0 for an external cohort.
+        0 if the model was already fitted.
+    fit_seconds : float
+        The mean over the folds.
     confidence_level : float
     """
 
@@ -51,18 +52,39 @@ class Validation:
     brier: pd.DataFrame
     calibration: pd.DataFrame
     net_benefit: pd.DataFrame
-    groups: pd.DataFrame | None
     predictions: pd.DataFrame
+    replicates: pd.DataFrame
     horizon: float
     time_unit: str | None
     n_patients: int
     n_events: int
     n_left_out: int
     n_folds: int
+    fit_seconds: float
     confidence_level: float
+    _group_tables: dict[int, pd.DataFrame] = field(default_factory=dict)
+
+    @property
+    def groups(self) -> pd.DataFrame | None:
+        """The `group_table` that rests on the most folds, or None if the model makes no groups."""
+        return max(self._group_tables.values(), key=lambda table: table.attrs["n_folds"], default=None)
+
+    def group_table(self, n_groups: int) -> pd.DataFrame | None:
+        """Return the held-out groups of the folds whose model made this many, or None if no fold's did.
+
+        Group 1 of two is not group 1 of three, so the other folds are left out. Under repeated folds, a patient counts
+        where they were first held out.
+
+        Returns
+        -------
+        DataFrame or None
+            By group: the ``patients``, their ``events`` within the horizon, and their ``incidence`` with ``lower`` and
+            ``upper`` limits. ``attrs`` has the ``n_groups``, and the ``n_folds`` and ``n_patients`` that it rests on.
+        """
+        return self._group_tables.get(n_groups)
 
     def __repr__(self) -> str:
-        design = f"{self.n_folds} folds" if self.n_folds else "external cohort"
+        design = f"{self.n_folds} folds" if self.n_folds else "model as fitted, no cross-validation"
         lines = [
             f"Risk within {self.horizon:g} {self.time_unit or 'time units'} ({design}): {len(self.predictions):,} "
             f"predictions for {self.n_patients:,} patients, {self.n_events:,} with the event",
@@ -70,8 +92,12 @@ class Validation:
         ]
         if self.n_left_out:
             lines.append(f"Not scored, as they look past the end of follow-up: {self.n_left_out:,} predictions")
-        if self.groups is not None:
-            lines.append(self.groups.to_string(float_format="{:.3f}".format))
+        if (groups := self.groups) is not None:
+            if self.n_folds:
+                lines.append(
+                    f"Held-out groups, in the {groups.attrs['n_folds']} folds with {groups.attrs['n_groups']}:"
+                )
+            lines.append(groups.to_string(float_format="{:.3f}".format))
         return "\n".join(lines)
 
 
@@ -100,25 +126,16 @@ def measure_tables(
     by_time, by_threshold = pd.Index(times, name="time"), pd.Index(performance.thresholds, name="threshold")
     at_horizon = np.column_stack([values[:, -1] for values in summary.values()])
     net_benefit = with_limits("net_benefit", of["net_benefit"].plain())
+    replicates = {
+        "AUC": of["auc"].replicates[:, -1],
+        "Brier score": of["brier"].replicates[:, -1],
+        "Brier skill": 1 - of["relative_brier"].replicates[:, -1],
+    }
     return {
+        "replicates": pd.DataFrame(replicates),
         "summary": with_limits("estimate", at_horizon).set_axis(pd.Index(summary, name="measure")),
         "auc": with_limits("auc", auc).set_axis(by_time),
         "brier": with_limits("brier", brier).set_axis(by_time).assign(without_model=whole["brier_without_model"]),
         "calibration": calibration.join(with_limits("observed", observed)),
         "net_benefit": net_benefit.set_axis(by_threshold).assign(treat_all=treat_all),
     }
-
-
-def group_table(
-    predictions: pd.DataFrame, status: Ints, duration: Floats, horizon: float, confidence_level: float
-) -> pd.DataFrame:
-    """Return the Aalen-Johansen incidence in each held-out group. `predictions` has the patients' positions."""
-    rows = {}
-    for key, members in predictions.drop_duplicates("patient").groupby(["n_groups", "group"])["patient"]:
-        own_status, own_duration = status[members], duration[members]
-        curve = incidence_of(own_status, own_duration)
-        events = np.count_nonzero((own_status == OF_INTEREST) & (own_duration <= horizon))
-        limits = curve.confidence_interval(horizon, confidence_level)
-        rows[key] = len(members), events, *map(float, (curve.evaluate(horizon), *limits))
-    index = pd.MultiIndex.from_tuples(rows, names=["n_groups", "group"])
-    return pd.DataFrame(rows.values(), index, ["patients", "events", "incidence", "lower", "upper"])

@@ -1,24 +1,28 @@
 """Validation of a risk model on patients that it has not seen."""
 
 import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.frozen import FrozenEstimator
-from sklearn.utils.parallel import Parallel, delayed
 
-from ..._core.parameters import check_positive, check_probability, make_rng
+from ..._core.messages import argument
+from ..._core.parameters import check_probability, make_rng
 from ..._core.types import Floats, Ints, Seed
-from ...cohort import index_of, read_outcome, read_span
-from ...dynamic import Landmarks, split_table
+from ..._core.wrappers import is_frozen
+from ...cohort import index_of, read_outcome
+from ...dynamic import Landmarks
 from ...stats import OF_INTEREST, to_status
-from .._folds import make_folds, read_patients
+from .._cohort import read_cohort
+from .._folds import in_folds, is_prefit, make_folds
+from .._intervals import jackknife_blocks
+from .._series_in_tables import draws_in, has_trajectories
 from .._splitter import repeated_ids
-from ..metrics import final_step, own_horizon, own_setting, predicted_risks
+from ..metrics import final_step, horizon_for, own_setting, predicted_risks
+from ._groups import group_tables
 from ._performance import Performance
-from ._tables import Validation, group_table, measure_tables
+from ._tables import Validation, measure_tables
 
 # The AUC and the Brier score are given at this many even steps up to the horizon.
 _N_TIMES = 6
@@ -33,7 +37,7 @@ def validate(
     X: Any,
     y: Any,
     *,
-    horizon: float | None = None,
+    horizon: Any = None,
     cv: Any = 5,
     n_repeats: int = 1,
     groups: Any = None,
@@ -56,14 +60,16 @@ def validate(
     estimator : estimator with `predict_cumulative_incidence`, or a pipeline or search that ends in one
     X : what the estimator takes, with a row per patient
     y : outcome
-    horizon : float, optional
+    horizon : float or timedelta, optional
         By default the estimator's own, or else the median time to the event of interest.
     cv : int, splitter, list of (train, test) positions, or "prefit"
-        With "prefit", or a ``FrozenEstimator``, the estimator is already fitted and X is an external cohort.
+        With "prefit", or a ``FrozenEstimator``, the estimator is already fitted, and is used as it is. That is an
+        external validation only if it was fitted to other patients. A loaded model is scored from its own landmark.
     n_repeats : int
         Of the folds, when `cv` is a number.
     groups : array-like, optional
-        Rows of one group, such as a site, stay in one fold. Rows with one id in the index of X always do.
+        Rows of one group, such as a site, stay in one fold. Rows with one id in the index of X always do. With
+        "prefit", the jackknife leaves them out together.
     thresholds : array-like, optional
         The risks at which to give the net benefit; by default each whole percentage.
     confidence_level : float
@@ -101,43 +107,41 @@ def validate(
         )
     check_probability("confidence_level", confidence_level)
     thresholds, rng = _read_thresholds(thresholds), make_rng(random_state)
-    X, y = read_patients(X, y)
+    X, y, groups = read_cohort([estimator], X, y, groups)
     event, duration = read_outcome(y)
     cause = own_setting(estimator, "event_of_interest", None, 1)
-    if not (has_event := (status := to_status(event, cause)) == OF_INTEREST).any():
+    if not ((status := to_status(event, cause)) == OF_INTEREST).any():
         raise ValueError(f"Nobody in y has event {cause}, so there is nothing to validate against.")
-    horizon = own_horizon(estimator) if horizon is None else read_span("horizon", horizon)
-    horizon = check_positive("horizon", np.median(duration[has_event]) if horizon is None else horizon)
+    horizon = horizon_for(estimator, y, cause, horizon)
     times = np.linspace(0, horizon, _N_TIMES + 1)[1:]
 
-    is_external = isinstance(estimator, FrozenEstimator) or (isinstance(cv, str) and cv == "prefit")
-    folds: Any = [(None, np.arange(len(X)))] if is_external else make_folds(X, y, cv, n_repeats, groups, random_state)
-    results = Parallel(n_jobs)(delayed(_held_out)(estimator, X, y, train, test, times) for train, test in folds)
-    predictions = pd.concat([table.assign(fold=fold) for fold, (table, _) in enumerate(results)], ignore_index=True)
+    is_fitted = is_prefit(cv) or is_frozen(estimator)
+    folds = make_folds(X, y, "prefit" if is_fitted else cv, n_repeats, groups, random_state)
+    held_out = in_folds(estimator, X, y, folds, partial(_predict, X, y, times), n_jobs)
+    tables, risks = zip(*(fold.result for fold in held_out), strict=True)
+    predictions = pd.concat([table.assign(fold=fold) for fold, table in enumerate(tables)], ignore_index=True)
     rows = Landmarks.of(predictions["patient"].to_numpy(), predictions["time"].to_numpy(), status, duration, horizon)
     followed = rows.is_followed
     rows, predictions = rows.take(followed), predictions[followed]
     _check_events(rows)
+    rows.question_weights()
 
-    risks = np.vstack([risks for _, risks in results])[followed]
+    block = jackknife_blocks(X, _N_BLOCKS, rng, groups if is_fitted else None)
+    performance = Performance(rows, np.vstack(risks)[followed], times, predictions["fold"].to_numpy(), thresholds)
     patients = np.arange(len(X)) if (repeated := repeated_ids(X)) is None else repeated
-    block = (rng.permutation(patients.max() + 1) % _N_BLOCKS)[patients]
-    performance = Performance(rows, risks, times, predictions["fold"].to_numpy(), thresholds)
     ids = pd.RangeIndex(len(X)) if index_of(X) is None else X.index
-    draws = getattr(getattr(split_table(X)[0], "array", None), "draws", None)
     return Validation(
         **measure_tables(performance, times, block, confidence_level),
-        groups=group_table(predictions, status, duration, horizon, confidence_level)
-        if "group" in predictions
-        else None,
-        predictions=predictions.drop(columns="patient").set_axis(ids[rows.patient]),
+        predictions=predictions.drop(columns="patient").assign(block=block[rows.patient]).set_axis(ids[rows.patient]),
         horizon=horizon,
-        time_unit=None if draws is None else draws.time_unit,
+        time_unit=next(iter(draws_in(X).values())).time_unit if has_trajectories(X) else None,
         n_patients=len(np.unique(patients[rows.patient])),
         n_events=len(np.unique(patients[rows.patient[rows.is_case]])),
         n_left_out=int(np.count_nonzero(~followed)),
-        n_folds=0 if is_external else len(folds),
+        n_folds=0 if is_fitted else len(folds),
+        fit_seconds=float(np.mean([fold.fit_seconds for fold in held_out])),
         confidence_level=confidence_level,
+        _group_tables=group_tables(predictions, rows, confidence_level) if "group" in predictions else {},
     )
 
 
@@ -147,12 +151,8 @@ def _read_thresholds(thresholds: Any) -> Floats:
     return np.unique([check_probability("thresholds", value) for value in np.ravel(thresholds)])
 
 
-def _held_out(
-    estimator: Any, X: Any, y: Any, train: Ints | None, test: Ints, times: Floats
-) -> tuple[pd.DataFrame, Floats]:
-    """Fit on the training patients, if there are any. Return a row for each prediction, and its risks at `times`."""
-    if train is not None:
-        estimator = clone(estimator).fit(X.take(train, axis=0), y.take(train, axis=0))
+def _predict(X: Any, y: Any, times: Floats, estimator: Any, test: Ints) -> tuple[pd.DataFrame, Floats]:
+    """Return a row for each prediction for the test patients, and its risks at `times`."""
     X = X.take(test, axis=0)
     rows, risks = predicted_risks(estimator, X, y.take(test, axis=0), times)
     table = pd.DataFrame({"patient": test[rows.patient], "time": rows.time, "risk": risks[:, -1]})
@@ -162,10 +162,11 @@ def _held_out(
 
 
 def _check_events(rows: Landmarks) -> None:
+    horizon = argument("horizon") + f" of {rows.horizon:g}"
     if not len(rows.patient):
-        raise ValueError(f"Nothing can be scored: from time zero on, nobody is followed for horizon={rows.horizon:g}.")
-    found = f"{rows.n_patients_with(OF_INTEREST)} of the patients scored had the event within horizon={rows.horizon:g}"
+        raise ValueError("Nothing can be scored: from time zero on, nobody is followed for the " + horizon + ".")
+    found = f"{rows.n_patients_with(OF_INTEREST)} of the patients scored had the event within the " + horizon
     if rows.n_patients_with(OF_INTEREST) < 2:
-        raise ValueError(f"Too few events to validate against: {found}.")
+        raise ValueError("Too few events to validate against: " + found + ".")
     if rows.n_patients_with(OF_INTEREST) < _FEW_EVENTS:
-        warnings.warn(f"Only {found}, so the estimates are rough and their limits too narrow.", stacklevel=3)
+        warnings.warn("Only " + found + ", so the estimates are rough and their limits too narrow.", stacklevel=3)

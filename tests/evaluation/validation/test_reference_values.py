@@ -16,6 +16,7 @@ from sksig_ctdna import evaluation as ev
 from sksig_ctdna.dynamic import Landmarks, Ranking
 
 CASES = json.loads((Path(__file__).parent / "data" / "reference.json").read_text())["cases"]
+JUST_AFTER = 1 + 1e-7
 
 
 class GivenRisk(BaseEstimator):
@@ -37,7 +38,8 @@ def test_against_risk_regression(case):
     risk, event, duration = pbcseq_at(case)
     at_risk = duration > case["at"]
     y = sg.to_outcome(event[at_risk], duration[at_risk] - case["at"])
-    result = ev.validate(GivenRisk(), risk[at_risk], y, horizon=case["times"][-1], cv="prefit")
+    # riskRegression takes the outcome of a patient who is censored at the horizon as unknown. Just after it, so do we.
+    result = ev.validate(GivenRisk(), risk[at_risk], y, horizon=case["times"][-1] * JUST_AFTER, cv="prefit")
     np.testing.assert_allclose(result.auc["auc"], case["auc"], rtol=1e-9)
     np.testing.assert_allclose(result.brier["brier"], case["brier"], rtol=1e-9)
     np.testing.assert_allclose(result.brier["without_model"], case["without_model"], rtol=1e-9)
@@ -55,7 +57,7 @@ def test_a_draw_during_follow_up_is_scored_as_a_cohort_that_starts_there():
     case = CASES["landmark"]
     risk, event, duration = pbcseq_at(case)
     patient = np.flatnonzero(duration > case["at"])
-    rows = Landmarks.of(patient, np.full(len(patient), case["at"]), event, duration, case["times"][-1])
+    rows = Landmarks.of(patient, np.full(len(patient), case["at"]), event, duration, case["times"][-1] * JUST_AFTER)
     assert Ranking.of(risk[patient]).auc(rows.is_case, rows.weights()) == pytest.approx(case["auc"][-1])
     assert np.mean(rows.weights() * (rows.is_case - risk[patient]) ** 2) == pytest.approx(case["brier"][-1])
 
@@ -77,7 +79,7 @@ def test_slope_curve_and_net_benefit_against_sums_written_out():
 
     weights = np.array(
         [
-            (e > 0) / uncensored(t - 1) if t <= 2000 else 1 / uncensored(2000)
+            1 / uncensored(t - 1) if e and t <= 2000 else (t >= 2000) / uncensored(1999)
             for e, t in zip(event, duration, strict=True)
         ]
     )

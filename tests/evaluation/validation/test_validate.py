@@ -54,9 +54,10 @@ def test_a_groupers_table_is_of_held_out_patients():
     for train, test in folds:
         fitted = clone(grouper).fit(X.iloc[train], y[train])
         keys[test, 0], keys[test, 1] = fitted.n_groups_, fitted.predict(X.iloc[test])
-    assert result.groups["patients"].sum() == 400
-    for key, row in result.groups.iterrows():
-        own = y[(keys == key).all(axis=1)]
+    for n_groups in np.unique(keys[:, 0]):
+        assert result.group_table(n_groups)["patients"].sum() == np.sum(keys[:, 0] == n_groups)
+    for group, row in result.groups.iterrows():
+        own = y[(keys == (result.groups.attrs["n_groups"], group)).all(axis=1)]
         events = np.sum((own["event"] == 1) & (own["duration"] <= 5))
         assert row.tolist()[:3] == pytest.approx([len(own), events, sg.stats.cumulative_incidence(own).evaluate(5)])
 
@@ -84,10 +85,15 @@ def test_folds_run_on_a_dask_cluster(dask_cluster):
         (MODEL, {"thresholds": [10, 20]}, "thresholds"),
         (MODEL, {"cv": "external"}, "cv must be"),
         (sg.DynamicRiskModel(730, event_of_interest=3), {}, "Nobody in y has event 3"),
-        (ev.CauseSpecificModel(), {"horizon": 9000, "cv": 2}, "nobody is followed"),
-        (ev.CauseSpecificModel(), {"horizon": 5, "cv": 2}, "Too few events"),
+        (ev.CauseSpecificModel(), {}, "run on through follow-up.*landmark"),
     ],
 )
 def test_what_cannot_be_validated_is_refused(estimator, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         ev.validate(estimator, X, y, **options)
+
+
+@pytest.mark.parametrize(("horizon", "message"), [(9000, "nobody is followed"), (5, "Too few events")])
+def test_a_horizon_with_nothing_to_score_is_refused(horizon, message):
+    with pytest.raises(ValueError, match=message):
+        ev.validate(ev.CauseSpecificModel(), X[["age", "sex"]], y, horizon=horizon, cv=2)
