@@ -84,7 +84,7 @@ def test_a_locked_start_is_obeyed_or_its_loss_is_reported(run, detector, capsys)
     sg.save(detector, "model.json", notes={"start": 0})
     for days, options, n_draws, warning in [
         ((-7, 30, 90), "", 2, None),
-        ((-7, 30, 90), "--start -10", 3, "made for 0"),
+        ((-7, 30, 90), "--start -10", 3, "made for time 0"),
         (("2024-01-01", "2024-02-01", "2024-03-01"), "", 3, "no --origin"),
     ]:
         write_draws([0.5, 5, 5], days=days)

@@ -11,10 +11,10 @@ from locked import MODELS, answers, cohort
 from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import NotFittedError
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import sksig_ctdna as sg
 from sksig_ctdna.io._file import _checksum
@@ -79,6 +79,35 @@ def test_a_search_saves_its_best_estimator_with_its_labels(path):
     assert_same(loaded.predict(X), search.predict(X))
 
 
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize(
+    "settings", [{"C": 0.01, "class_weight": {0: 2}}, {"solver": "liblinear"}, {"multi_class": "multinomial"}], ids=str
+)
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_a_logistic_regression_is_stored_rightly_or_refused(settings, n_classes, path):
+    X, y = np.random.default_rng(0).normal(size=(90, 2)), np.arange(90) % n_classes
+    try:
+        model = LogisticRegression(**settings).fit(X, y)
+    except (TypeError, ValueError):
+        pytest.skip("this version of scikit-learn has no such model")
+    if (n_classes, *settings) in ((3, "solver"), (2, "multi_class")):
+        with pytest.raises(TypeError, match="multi_class or its solver"):
+            sg.save(model, path)
+    else:
+        assert_same(reloaded(model, path).predict_proba(X), model.predict_proba(X))
+        assert_same(sg.load(path).fit(X, y).coef_, model.coef_)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_a_step_that_cannot_be_locked_is_named(path):
+    X, y = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40) % 2
+    with pytest.raises(TypeError, match="LogisticRegressionCV cannot be locked"):
+        sg.save(LogisticRegressionCV(Cs=2, cv=2).fit(X, y), path)
+    for identity in (FunctionTransformer(), ColumnTransformer([("same", FunctionTransformer(), [0])])):
+        with pytest.raises(TypeError, match="write 'passthrough'"):
+            sg.save(make_pipeline(identity, LogisticRegression()).fit(X, y), path)
+
+
 def test_another_process_gives_the_same_answers(path):
     X = np.random.default_rng(0).poisson(30, (60, 4))
     sg.save(model := sg.SkellamNullDetector().fit(X), path)
@@ -115,6 +144,8 @@ def test_data_in_another_unit_are_not_scored_in_silence(path):
         (lambda text: "[1]", "no format number"),
         (lambda text: text.replace('"format": 2', '"format": 3'), "format 3.*newer version"),
         (lambda text: text.replace('"alpha": 0.05', '"alpha": 0.5'), "changed after it was locked"),
+        (lambda text: text.replace('"n_patients": 50', '"n_patients": 500', 1), "changed after it was locked"),
+        (lambda text: text.replace('"version"', '"extra": 1, "version"'), "changed after it was locked"),
         (lambda text: '{"format": 1}', "checksum"),
     ],
 )
