@@ -112,7 +112,7 @@ def _calibration(application: Application, study: Study, performance: Performanc
     findings = [f"The risks are miscalibrated in this cohort: {sizes}, where both should be 1."]
     model, features = final_step(application.model, X)
     try:
-        updated = model.recalibrate(features, y)
+        updated = model.recalibrated(features, y)
     except ValueError as refusal:
         return Section(title, [*findings, f"The model could not be recalibrated. {in_command_terms(refusal)}"])
     if isinstance(application.model, Pipeline):
