@@ -20,7 +20,6 @@ from ..dynamic import DynamicRiskModel, ReadingsTransformer
 from ..evaluation import GridTransformer, LastValueRiskModel, SummaryTransformer
 from ..patterns import PatternRiskGrouper, PublishedProcedure
 from ..signature import LevyAreaTransformer, LogSignatureTransformer, SignatureTransformer
-from . import _reflection
 from ._columns import LockedColumns, parts_of
 from ._scikit_learn import get_logistic, get_scaler, set_logistic, set_scaler
 from ._values import decode, encode
@@ -80,10 +79,7 @@ def lock(model: Any, gives_frames: bool | None = None) -> dict[str, Any]:
             for name, step, columns in parts_of(model)
         ]
         return {"estimator": "Columns", "parts": parts, "output_names": encode(model.get_feature_names_out())} | common
-    if _reflection.is_reflected(model):
-        state = _reflection.get_state(model)
-    else:
-        state = _SCIKIT_LEARN[type(model)][0](model) if type(model) in _SCIKIT_LEARN else model.get_state()
+    state = _SCIKIT_LEARN[type(model)][0](model) if type(model) in _SCIKIT_LEARN else model.get_state()
     return _settings(model) | {"n_inputs": int(model.n_features_in_)} | common | {"state": encode(state)}
 
 
@@ -102,9 +98,7 @@ def unlock(data: Any) -> Any:
     model.n_features_in_ = int(data["n_inputs"])
     if input_names is not None:
         model.feature_names_in_ = input_names
-    if _reflection.is_reflected(model):
-        _reflection.set_state(model, decode(data["state"]))
-    elif type(model) in _SCIKIT_LEARN:
+    if type(model) in _SCIKIT_LEARN:
         _SCIKIT_LEARN[type(model)][1](model, decode(data["state"]))
     else:
         model.set_state(decode(data["state"]))

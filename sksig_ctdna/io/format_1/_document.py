@@ -45,10 +45,7 @@ def migrate(step: Data) -> Data:
     if kind not in _STATES:
         raise ValueError(f"it has a step {kind!r}, which format 1 did not have")
     learned = _plain(step["learned"])
-    try:
-        state = _STATES[kind](_plain(step["settings"]), learned)
-    except NotImplementedError:
-        state = {name: part for name, part in step["learned"].items() if name != "training_data"}
+    state = _STATES[kind](_plain(step["settings"]), learned)
     if "training_data" in learned:
         state = {"series": series_state(learned["training_data"])} | state
     inputs = {"n_inputs": learned["n_inputs"], "input_names": encode(learned.get("input_names"))}
