@@ -18,6 +18,8 @@ MEANINGS = (
     "variant",
     "exclude_variants",
 )
+#: In these options, "none" is a word that a cell may hold. The user's own list replaces a model's.
+_WORDS = ("not_detected", "missing")
 #: Stands for nothing: for one marker in a list, or in place of what a locked model remembers.
 NONE = "none"
 
@@ -32,6 +34,7 @@ def _row_count(text: str) -> int:
 FILE_OPTIONS: dict[str, dict[str, Any]] = {
     "sep": {"metavar": "MARK", "help": "between cells, such as ';' or 'tab' (default: read off the header)"},
     "decimal": {"choices": (".", ","), "metavar": "MARK", "help": "the decimal mark: '.' (default) or ','"},
+    "thousands": {"choices": (",", ".", "'", "space"), "metavar": "MARK", "help": "the thousands mark, or 'space'"},
     "encoding": {"default": "utf-8-sig", "help": "such as cp1252 or utf-16 (default: UTF-8)"},
     "sheet": {"metavar": "NAME", "help": "of an Excel file (default: the first)"},
     "skip_rows": {"type": _row_count, "metavar": "N", "default": 0, "help": "rows above the header"},
@@ -56,15 +59,19 @@ def add_file_options(command: ArgumentParser, *, has_model: bool) -> None:
 
 
 def settle_meanings(options: Namespace, locked: Mapping[str, Any] | None = None) -> None:
-    """Take the `MEANINGS` that were not given from those `locked` in a model, and turn the word "none" into None."""
+    """Take the `MEANINGS` that were not given from those `locked` in a model, and turn the word "none" into None.
+
+    The names of those that were taken are kept in ``options.remembered``.
+    """
+    options.remembered = [name for name in MEANINGS if getattr(options, name) is None and (locked or {}).get(name)]
     for name in MEANINGS:
-        value = getattr(options, name)
-        if value is None and locked:
-            value = locked.get(name)
-        if isinstance(value, list | tuple):
+        value = (locked or {})[name] if name in options.remembered else getattr(options, name)
+        if value in (NONE, [NONE]) and name not in _WORDS:
+            value = None
+        elif name in ("exposure", "values_are", "detected") and value:
             value = [None if item == NONE else item for item in value]
             value = value if any(value) else None
-        setattr(options, name, None if value == NONE else value)
+        setattr(options, name, value)
 
 
 def _add_columns(command: ArgumentParser, has_model: bool) -> None:
@@ -80,7 +87,8 @@ def _add_columns(command: ArgumentParser, has_model: bool) -> None:
     add("--time-format", metavar="FORMAT", help="of dates, such as %%d/%%m/%%Y")
     add("--origin", metavar="COLUMN", help="each patient's time zero, such as the date of surgery, in either file")
     each = f"one for all markers, or one for each, with '{NONE}' for a marker that has none"
-    add("--detected", nargs="+", metavar="COLUMN", help=f"the laboratory's call, positive or negative: {each}")
+    about = f"the laboratory's call, positive or negative: one for each marker, or '{NONE}'"
+    add("--detected", nargs="+", metavar="COLUMN", help=about)
     add("--exposure", nargs="+", metavar="COLUMN", help=f"what a count is out of, such as sequencing depth: {each}")
     about = f"counts (default), fractions or percent of the exposure: {each}"
     add("--values-are", nargs="+", choices=("counts", "fractions", "percent", NONE), metavar="KIND", help=about)

@@ -57,6 +57,7 @@ from ._times import (
     ROUNDING as ROUNDING,
     is_after as is_after,
     is_before as is_before,
+    parse_times as parse_times,
     read_span as read_span,
     read_spans as read_spans,
     read_times as read_times,

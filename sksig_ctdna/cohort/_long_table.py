@@ -147,8 +147,9 @@ def gather(rows: Rows) -> Draws:
     measured = rows.measured
     kept = slice(None) if measured.all() else np.flatnonzero(measured)
     order = _by_patient_and_time(rows.owners[kept], rows.times[kept])
-    owners, times, values = (column[kept][order] for column in (rows.owners, rows.times, rows.values))
-    exposure, called = (None if cells is None else cells[kept][order] for cells in (rows.exposure, rows.called))
+    owners, times, values = rows.owners[kept][order], rows.times[kept][order], rows.values[kept][order]
+    exposure = None if rows.exposure is None else rows.exposure[kept][order]
+    called = None if rows.called is None else rows.called[kept][order]
     is_first = np.append(True, (owners[1:] != owners[:-1]) | (times[1:] != times[:-1]))
     values, exposure, called = _pool(is_first, values, exposure, called)
     unquantified = None if called is None else called & (values == 0)
@@ -221,7 +222,10 @@ def _by_patient_and_time(owners: Ints, times: Floats) -> Ints | slice:
     if ((next_owner > 0) | ((next_owner == 0) & (np.diff(times) >= 0))).all():
         return slice(None)
     ranks, distinct = pd.factorize(times + 0.0, sort=True)  # adding zero makes -0.0 and 0.0 one time
-    return np.argsort(owners * len(distinct) + ranks)
+    keys = owners * len(distinct) + ranks
+    order = np.argsort(keys)
+    # Rows that will be added up keep their order, or other rows would decide the last digit of their sum.
+    return order if np.diff(keys[order]).all() else np.argsort(keys, kind="stable")
 
 
 def _pool(
