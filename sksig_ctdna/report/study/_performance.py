@@ -55,7 +55,7 @@ class Performance:
         findings.append(f"{opening} AUC was {interval(auc, name='95% CI')}{doubt}.")
         if NO_MARKER in self.validations:
             blind = decimal(self.validations[NO_MARKER].summary.loc["AUC", "estimate"])
-            findings.append(f"With no marker, only the times of the draws and any covariates, it was {blind}.")
+            findings.append(f"With the levels shuffled, which leaves the schedule and any covariates, it was {blind}.")
             gain = self._gain(NO_MARKER)
             verdict = "adds to that" if gain[1] > 0 else "shows no clear gain over that"
             findings.append(f"The marker {verdict}: the difference in AUC was {interval(gain, score, '95% CI')}.")

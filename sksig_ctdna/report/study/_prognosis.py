@@ -1,5 +1,6 @@
 """Does a positive test predict the event? Status at the landmark, and the marker as it changes."""
 
+import warnings
 from contextlib import suppress
 from dataclasses import replace
 
@@ -120,7 +121,8 @@ def _time_varying(study: Study, status: Status) -> pd.DataFrame:
     X = pd.concat(
         [to_series(replace(draws, units=()), study.X.index, study.series.name), _with_treatment(study)], axis=1
     )
-    table = stats.time_varying_cox(study.y, X, term=term, event_of_interest=cause)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the table counts who is left out
+        table = stats.time_varying_cox(study.y, X, term=term, event_of_interest=cause)
     return table.rename(index={table.index[0]: name}).replace({"variable": {table["variable"].iloc[0]: name}})
 
 
