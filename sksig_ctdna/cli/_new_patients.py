@@ -14,7 +14,7 @@ from ..cohort import Draws, Protocol, show_some, to_series
 from ..io import bind, describe
 from ..report import Clock
 from ..report.applied import Application
-from ._file_options import MEANINGS, NONE, settle_meanings
+from ._file_options import NONE, settle_meanings
 from ._model_inputs import ModelInputs
 from ._run import Run
 from ._tables import Tables
@@ -28,9 +28,9 @@ class NewPatients:
         self.model, self.protocol = run.load(options.model)
         self._facts, self._inputs = describe(self.model), ModelInputs.of(self.model)
         self.markers: list[str] = self._facts["markers"]
-        unset = [name for name in MEANINGS if getattr(options, name) is None and self.protocol.reading.get(name)]
-        self._remembered = " ".join(argument(name, self.protocol.reading[name]).for_command for name in unset)
         settle_meanings(options, self.protocol.reading)
+        remembered = (argument(name, self.protocol.reading[name]) for name in options.remembered)
+        self._remembered = " ".join(option.for_command for option in remembered)
 
         run.progress("Reading and checking the files")
         self.tables = Tables(options)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from .._core.words import UNKNOWN, number, score
+from .._core.words import number, score
 from ..dynamic import DynamicRiskModel
 from ._document import Table
 

@@ -21,7 +21,7 @@ _LAST_VALUE = "last value"
 def dynamic_risk_section(study: Study, title: str) -> Section:
     """Fit the model, validate it and its baselines on the same folds, write it out, and show one patient."""
     X, y, cause, event_name = study.X, study.y, study.event_of_interest, study.event_name
-    horizon = study.horizon_for(y, study.draws)
+    horizon = study.horizon_after_draw
     study.progress(f"{title}: fitting, and validating in {study.folds} folds beside its baselines")
     kinds = {"dynamic model": DynamicRiskModel, _LAST_VALUE: LastValueRiskModel}
     models = {name: kind(horizon, event_of_interest=cause) for name, kind in kinds.items()}

@@ -1,5 +1,6 @@
 """A model of risk beside its baselines, measured once and on the same patients."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -31,7 +32,9 @@ class Performance:
         models = {**models, NO_MARKER: without_marker(next(iter(models.values())))}
         options = {"horizon": horizon, "n_repeats": study.repeats, **study.cross_validation}
         try:
-            return cls(study, {name: validate(model, X, y, **options) for name, model in models.items()})
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".* have a missing value in")  # the fit to everyone has said so
+                return cls(study, {name: validate(model, X, y, **options) for name, model in models.items()})
         except ValueError as refusal:
             raise ValueError(
                 f"The model could be fitted, but not cross-validated in {study.folds} folds. " + str(refusal)

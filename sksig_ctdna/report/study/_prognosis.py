@@ -33,7 +33,7 @@ def prognosis_section(study: Study, title: str) -> Section:
     marker, y = marker[known], y[known]
     covariates = _with_treatment(study).loc[marker.index]
     groups = marker if status.exists else pd.Series("all", marker.index, "category", "Patients")
-    outcomes = GroupOutcomes(study, groups, y, study.horizon_for(y))
+    outcomes = GroupOutcomes(study, groups, y, study.horizon_after_landmark)
 
     baseline = stats.baseline_table(covariates, marker if status.exists else None)
     blocks: list[str | Table | Figure] = [

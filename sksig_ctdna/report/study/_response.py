@@ -28,7 +28,7 @@ def response_section(study: Study, title: str) -> Section | None:
     for name, groups in groupings.items():
         if (known := groups.loc[X.index].notna().to_numpy()).any():
             at_risk = groups.loc[X.index][known].cat.remove_unused_categories()
-            outcomes = GroupOutcomes(study, at_risk, y[known], study.horizon_for(y))
+            outcomes = GroupOutcomes(study, at_risk, y[known], study.horizon_after_landmark)
             findings.append(f"By {str(groups.name).lower()}, {outcomes.finding().replace('The', 'the', 1)}")
             blocks += [outcomes.table(), outcomes.curves(name)]
             files[f"{name}.csv"] = outcomes.numbers

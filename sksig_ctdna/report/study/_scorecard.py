@@ -31,7 +31,7 @@ def scorecard_section(study: Study, title: str) -> Section:
         raise ValueError(
             f"It needs {_FEWEST_EVENTS} patients with {study.event_name} after {when}, and has {n_events}."
         )
-    horizon = study.horizon_for(y)
+    horizon = study.horizon_after_landmark
     model = _pipeline(study, horizon).fit(X, y)
     grouper = model[-1]
     methods = (

@@ -82,11 +82,12 @@ class Status:
 
     @property
     def _baseline(self) -> tuple[float, float]:
-        return float(np.min(self.study.draws.times, initial=0)), 0.0
+        return -np.inf, 0.0
 
     def _in(self, window: tuple[float, float]) -> pd.Series:
         return _evaluable(marker_status(self.study.series, window, marker=self.study.marker, above=self.study.limit))
 
 
 def _evaluable(categories: pd.Series) -> pd.Series:
-    return categories.cat.remove_categories("not evaluable").cat.remove_unused_categories().cat.as_unordered()
+    found = [name for name in categories.cat.categories if name != "not evaluable" and (categories == name).any()]
+    return categories.cat.set_categories(found, ordered=False)

@@ -113,7 +113,17 @@ class Study:
         }
         return X, y, Flow(title, len(self.X), left_out)
 
-    def horizon_for(self, y: Array, draws: Draws | None = None) -> float:
+    @cached_property
+    def horizon_after_landmark(self) -> float:
+        """The horizon of every part that starts at the landmark."""
+        return self._horizon(self.at_landmark("")[1])
+
+    @property
+    def horizon_after_draw(self) -> float:
+        """The horizon of the risk after each draw."""
+        return self._horizon(self.y, self.draws)
+
+    def _horizon(self, y: Array, draws: Draws | None = None) -> float:
         """Return the horizon that was given, or else the usual default for this outcome, rounded."""
         horizon = self.horizon or default_horizon(y["event"] == self.event_of_interest, y["duration"], draws)
         if np.isnan(horizon):
