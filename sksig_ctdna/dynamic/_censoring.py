@@ -1,6 +1,7 @@
 """The Kaplan-Meier estimate of staying in follow-up, which every censoring weight comes from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,9 @@ import numpy as np
 from .._core.types import Bools, Floats, Ints
 from ..cohort import ROUNDING
 from ..stats import CENSORED, divide
+
+# Under delayed entry there is a curve for each of at most this many times of entry, evenly spaced in rank.
+_MOST_CURVES = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,15 +43,24 @@ class Censoring:
     def staying(self, start: Ints, end: Ints, included: Bools | None = None) -> Floats:
         """Return the chance of staying in follow-up from `start` to `end`, estimated from the patients included.
 
-        At a tie, events come before censoring.
+        It comes from those who had entered by `start`, or soon after. Later entrants have more follow-up ahead of them,
+        so they would make it too high. At a tie, events come before censoring.
         """
         counted = self.enters <= self.leaves if included is None else included & (self.enters <= self.leaves)
+        wave, shape = np.searchsorted(self._waves, self.enters), (len(self._waves), len(self.times))
         entered, left, censored = (
-            np.bincount(places, minlength=len(self.times))
-            for places in (self.enters[counted], self.leaves[counted], self.leaves[counted & self.is_censored])
+            np.bincount(wave[who] * shape[1] + places[who], minlength=shape[0] * shape[1]).reshape(shape).cumsum(axis=0)
+            for places, who in ((self.enters, counted), (self.leaves, counted), (self.leaves, counted & self.is_censored))
         )
-        steps = 1 - divide(censored, np.cumsum(entered - left) + censored)
-        # Under delayed entry the curve can reach 0 and others can enter later, so steps to 0 are counted apart.
-        zeros = np.append(0, np.cumsum(steps == 0))
-        curve = np.append(1, np.cumprod(np.where(steps == 0, 1, steps)))
-        return np.asarray((zeros[end] == zeros[start]) * curve[end] / curve[start])
+        steps = 1 - np.pad(divide(censored, np.cumsum(entered - left, axis=1) + censored), ((0, 0), (1, 0)))
+        # A curve can reach 0 before others of its patients enter, so steps to 0 are counted apart.
+        zeros, curves = np.cumsum(steps == 0, axis=1), np.cumprod(np.where(steps == 0, 1, steps), axis=1)
+        own = np.searchsorted(self._waves, start).clip(max=len(self._waves) - 1)
+        return np.asarray((zeros[own, end] == zeros[own, start]) * curves[own, end] / curves[own, start])
+
+    @cached_property
+    def _waves(self) -> Ints:
+        """The place by which the patients of each curve have entered."""
+        entries = self.enters[self.enters <= self.leaves]
+        shares = np.arange(1, _MOST_CURVES + 1) / _MOST_CURVES
+        return np.unique(np.quantile(entries, shares, method="higher")) if len(entries) else np.zeros(1, np.int64)
