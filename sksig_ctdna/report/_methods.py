@@ -40,8 +40,8 @@ def detector_methods(detector: SkellamNullDetector) -> str:
     text += f"That rate was set at {100 * detector.alpha:g}% over a patient's whole follow-up."
     if detector.n_looks_:
         text += (
-            f" Of it, {detector.planned_share_:.0%} went to {count(detector.n_looks_, 'planned draw')} after time zero, "
-            "which shared one threshold, and the rest to any later ones."
+            f" Of it, {detector.planned_share_:.0%} went to {count(detector.n_looks_, 'planned draw')} after time "
+            "zero, which shared one threshold, and the rest to any later ones."
         )
     return text
 

@@ -12,7 +12,8 @@ REFERENCES = {
     "in Medicine 32.",
     "Collins et al., 2024": "Collins, Moons, Dhiman et al. (2024). TRIPOD+AI statement: updated guidance for reporting "
     "clinical prediction models that use regression or machine learning methods. BMJ 385.",
-    "Cox, 1972": "Cox (1972). Regression models and life-tables. Journal of the Royal Statistical Society, Series B 34.",
+    "Cox, 1972": "Cox (1972). Regression models and life-tables. Journal of the Royal Statistical Society, Series B "
+    "34.",
     "Fine and Gray, 1999": "Fine and Gray (1999). A proportional hazards model for the subdistribution of a competing "
     "risk. Journal of the American Statistical Association 94.",
     "Grambsch and Therneau, 1994": "Grambsch and Therneau (1994). Proportional hazards tests and diagnostics based on "

@@ -6,7 +6,7 @@ from ._document import Section, Table
 
 _WIDTH = 110
 # A redirected console may have no such characters, and a lost minus sign would change a result.
-_PLAIN = str.maketrans("−–“”×", '--""x')
+_PLAIN = str.maketrans({"−": "-", "–": "-", "“": '"', "”": '"', "×": "x", "≤": "<="})
 
 
 def as_text(section: Section, tables: bool = False) -> str:

@@ -50,8 +50,8 @@ def calls_section(application: Application) -> Section:
         findings.insert(2, f"{count(n_unmonitored, 'patient')} had the call but no alarm. {_NO_ALARM}")
     if n_beyond := calls["beyond_plan"].sum():
         findings.append(
-            f"{count(n_beyond, 'patient')} had more than the {detector.n_looks_} draws that monitoring was planned for. "
-            "At their later draws an alarm needs much more evidence, so a relapse is more easily missed."
+            f"{count(n_beyond, 'patient')} had more than the {detector.n_looks_} draws that monitoring was planned "
+            "for. At their later draws an alarm needs much more evidence, so a relapse is more easily missed."
         )
     blocks: list[str | Table | PatientCard] = []
     if len(flagged):

@@ -32,9 +32,8 @@ def dynamic_risk_section(study: Study, title: str) -> Section:
     findings = performance.findings(
         f"For {within} of a draw, the cross-validated", {_LAST_VALUE: "a model of the last value"}
     )
-    caption = f"Cross-validated prediction of {within} of a draw, in {own.n_patients:,} patients ({own.n_events:,} with the event in that time)"
     blocks: list[str | Table | Figure] = [
-        performance.table(caption),
+        performance.table(f"Cross-validated prediction of {within} of a draw"),
         performance.forest("dynamic_forest"),
         *performance.calibration_figures(within),
         _example(study, model),

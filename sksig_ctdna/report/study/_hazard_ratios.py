@@ -33,6 +33,10 @@ def ratio_cells(ratios: Mapping[str, pd.DataFrame], caption: str) -> Table:
     )
     missing = first[first["missing"] > 0].drop_duplicates("variable")
     if len(missing):
+        own = fullest[fullest["variable"] == fullest["variable"].iloc[0]]
+        caption += f" That model had {own['patients'].sum():,} patients and {own['events'].sum():,} events." * bool(
+            whose
+        )
         caption += f" Missing: {listed(f'{row.variable} in {row.missing:,}' for row in missing.itertuples())}."
     return Table(caption, pd.DataFrame(cells, first.index), n_labels=2)
 
@@ -45,18 +49,18 @@ def ratio_text(row: pd.Series) -> str:
     return f"none{reason}" if np.isnan(row["hazard_ratio"]) else interval(row[_RATIO].to_numpy(float))
 
 
-def ratio_finding(ratios: Mapping[str, pd.DataFrame], subject: str, covariates: Sequence[str]) -> list[str]:
+def ratio_finding(ratios: Mapping[str, pd.DataFrame], subject: str, covariates: Sequence[str], scope: str) -> list[str]:
     """Give the marker's ratio in each Cox model, and say if the fullest of them leaves it no clear effect."""
     rows = {name: _marker_row(table) for name, table in ratios.items() if name != FINE_GRAY}
     rows = {name: row for name, row in rows.items() if not np.isnan(row["hazard_ratio"])}
     if not rows:
-        return [f"No hazard ratio exists for {subject}: a group has no patients or no events."]
+        return [f"{scope}, no hazard ratio exists for {subject}: a group has no patients or no events."]
     given = f" given {listed(covariates)}" if covariates else ""
-    conditions = {ALONE: "", SCHEDULE: f"{' also' * bool(given)} given the number of draws"}
+    conditions = {ALONE: " alone" * (len(rows) > 1), SCHEDULE: f"{' also' * bool(given)} given the number of draws"}
     sizes = [
         interval(row[_RATIO].to_numpy(float), name="95% CI") + conditions.get(name, given) for name, row in rows.items()
     ]
-    findings, fullest = [f"The hazard ratio of {subject} was {listed(sizes)}."], list(rows.values())[-1]
+    findings, fullest = [f"{scope}, the hazard ratio of {subject} was {listed(sizes)}."], list(rows.values())[-1]
     if fullest["pvalue"] > _LEVEL:
         findings.append("That is no clear gain over no marker.")
     elif rows.get(ADJUSTED, next(iter(rows.values())))["proportional_pvalue"] < _LEVEL:

@@ -82,8 +82,9 @@ class Performance:
         for name in self.gains:
             columns[name]["AUC of the model, less this"] = interval(self._gain(name), score)
         legend = (
-            "with 95% confidence intervals. An AUC of 0.5 is chance. Brier skill is the share of error removed, against "
-            "one risk for everyone. Observed / expected and the slope are ideally 1."
+            f"in {self.own.n_patients:,} patients ({self.own.n_events:,} with the event in that time), with 95% "
+            "confidence intervals. An AUC of 0.5 is chance. Brier skill is the share of error removed, against one "
+            "risk for everyone. Observed / expected and the slope are ideally 1."
         )
         return Table(f"{caption}, {legend}", pd.DataFrame(columns).fillna("").rename_axis("Measure").reset_index())
 
@@ -114,9 +115,9 @@ class Performance:
         sentences = {
             f"Performance came from {count(study.repeats, 'round')} of {study.folds}-fold cross-validation over "
             "patients, which repeated the whole fit.": self.own.n_folds,
-            "The time-dependent AUC (Blanche et al., 2013), the Brier score and calibration were weighted for censoring "
-            "by the Kaplan-Meier method, and a patient with a competing event counted as a control. Intervals come from "
-            "a jackknife over patients, and differences are paired.": True,
+            "The time-dependent AUC (Blanche et al., 2013), the Brier score and calibration were weighted for "
+            "censoring by the Kaplan-Meier method, and a patient with a competing event counted as a control. "
+            "Intervals come from a jackknife over patients, and differences are paired.": True,
             "“No marker” is the same model with the levels shuffled among all draws, so that it keeps the clock, the "
             "schedule and the covariates.": NO_MARKER in self.validations,
         }

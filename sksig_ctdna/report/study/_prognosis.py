@@ -47,12 +47,14 @@ def prognosis_section(study: Study, title: str) -> Section:
 
     ratios = _landmark_models(study, y, marker, covariates, status)
     subject = "a positive test" if status.exists else f"a doubling of {study.marker}"
-    findings += ratio_finding(ratios, subject, list(covariates))
+    findings += ratio_finding(ratios, subject, list(covariates), f"From {when}")
     if ratios:
         blocks.append(ratio_cells(ratios, f"Hazard ratios for {study.event_name} from {when}"))
     with suppress(stats.UndefinedTestError):
         changing = {_CHANGING: _time_varying(study, status)}
-        findings += ratio_finding(changing, f"{subject} at the latest draw, over the whole follow-up", list(covariates))
+        findings += ratio_finding(
+            changing, f"{subject} at the latest draw", list(covariates), "Over the whole follow-up"
+        )
         blocks.append(ratio_cells(changing, f"Hazard ratios for {study.event_name}, with the marker as last measured"))
         ratios |= changing
 
@@ -137,15 +139,16 @@ def _baseline_cells(baseline: pd.DataFrame, when: str) -> Table:
 
 def _methods(study: Study, status: Status, ratios: dict[str, pd.DataFrame]) -> str:
     when, adjusted = study.clock.moment(study.landmark_time), list(_with_treatment(study))
+    is_compared = status.exists and adjusted
     sentences = {
         f"The landmark was {when}{study.landmark_rule}. Patients who were event-free then were followed from it.": True,
         f"A patient was positive with {status.meaning} in any draw {status.window_words}.": status.exists,
-        "Characteristics were compared by the Kruskal-Wallis, chi-squared or Fisher's exact test.": status.exists
-        and adjusted,
+        "Characteristics were compared by the Kruskal-Wallis, chi-squared or Fisher's exact test.": is_compared,
         "Survival free of any event is the Kaplan-Meier estimate, with the log-rank test. Incidence is the "
         "Aalen-Johansen estimate (Aalen and Johansen, 1978).": True,
         "Cause-specific hazard ratios came from Cox models (Cox, 1972) with Efron's method for ties, in the patients "
-        "with no missing value. Proportional hazards were checked by a score test (Grambsch and Therneau, 1994).": ratios,
+        "with no missing value.": ratios,
+        "Proportional hazards were checked by a score test (Grambsch and Therneau, 1994).": ratios,
         f"Multivariable models also held {listed(adjusted or ' ')}.": adjusted,
         "As events competed, incidence was compared by Gray's test (Gray, 1988) and by subdistribution hazard ratios "
         "(Fine and Gray, 1999).": FINE_GRAY in ratios,

@@ -34,10 +34,8 @@ def scorecard_section(study: Study, title: str) -> Section:
     horizon = study.horizon_after_landmark
     model = _pipeline(study, horizon).fit(X, y)
     grouper = model[-1]
-    methods = (
-        f"Risk groups were sought at {when}. The candidates were {listed(f'“{name}”' for name in grouper.feature_names_in_)}. "
-        f"{grouper_methods(grouper)}"
-    )
+    candidates = listed(f"“{name}”" for name in grouper.feature_names_in_)
+    methods = f"Risk groups were sought at {when}. The candidates were {candidates}. {grouper_methods(grouper)}"
     files = {"summary.txt": grouper.summary(), "rules.csv": grouper.descriptions_, "groups.csv": grouper.groups_}
     if grouper.n_groups_ == 1:
         finding = (

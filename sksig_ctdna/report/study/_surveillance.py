@@ -67,25 +67,25 @@ def alarms_section(study: Study, title: str, detector: SkellamNullDetector, cv: 
             swimmer,
         ),
         Table(
-            f"Surveillance for {study.event_name}, with 95% confidence intervals. An alarm in a censored patient's last "
-            f"{unresolved} is unresolved: neither true nor false. PPV and NPV, the positive and negative predictive "
-            "values, depend on this cohort's share of events. Lead time runs from the first alarm to the event, in "
-            f"{clock.units}: median (quartiles).",
+            f"Surveillance for {study.event_name}, with 95% confidence intervals. An alarm in a censored patient's "
+            f"last {unresolved} is unresolved: neither true nor false. PPV and NPV, the positive and negative "
+            "predictive values, depend on this cohort's share of events. Lead time runs from the first alarm to the "
+            f"event, in {clock.units}: median (quartiles).",
             _cells(table),
         ),
     ]
     design = (
         "The detector was used as locked, and the simple rules were cross-validated in this cohort."
         if is_locked
-        else f"Performance came from {study.folds}-fold cross-validation stratified by outcome, which repeated the whole fit."
+        else f"Performance came from {study.folds}-fold cross-validation, which repeated the whole fit."
     )
     methods = (
         "Surveillance used the draws after time zero, until the event or the last contact. A censored patient's draws "
-        f"counted as benign only if {unresolved} of follow-up came after them, the median time from a draw to the event. "
-        f"{detector_methods(detector)} {design} The baselines were a threshold on the level, the parametric empirical "
-        "Bayes rule (McIntosh and Urban, 2003), the detector on levels shuffled among all draws (“no marker”) and, where "
-        "the marker can be negative, any positive draw. Gains in sensitivity are paired, with the baseline's threshold "
-        "moved to the detector's number of false alarms. Intervals are Wilson's (Wilson, 1927)"
+        f"counted as benign only if {unresolved} of follow-up came after them, the median time from a draw to the "
+        f"event. {detector_methods(detector)} {design} The baselines were a threshold on the level, the parametric "
+        "empirical Bayes rule (McIntosh and Urban, 2003), the detector on levels shuffled among all draws (“no "
+        "marker”) and, where the marker can be negative, any positive draw. Gains in sensitivity are paired, with the "
+        "baseline's threshold moved to the detector's number of false alarms. Intervals are Wilson's (Wilson, 1927)"
         f"{'' if is_locked else ', widened for the error of the estimated threshold'}."
     )
     left_out = {_REASONS.get(reason, f"with {reason}"): n for reason, n in table.attrs["left_out"].items()}

@@ -94,7 +94,7 @@ class GroupOutcomes:
         cells[f"Incidence within {clock.span(self.horizon)}"] = [
             interval(row, percent) for row in numbers[["incidence", "lower", "upper"]].to_numpy()
         ]
-        caption = f"{self.study.event_name[:1].upper()}{self.study.event_name[1:]} from {self._since}, with 95% confidence intervals. NR is not reached."
+        caption = f"Follow-up from {self._since} for {self.study.event_name}, with 95% intervals. NR is not reached."
         return Table(caption, pd.DataFrame(cells))
 
     def kaplan_meier(self, name: str) -> Figure:

@@ -53,7 +53,7 @@ def treatment_section(study: Study, title: str) -> Section | None:
     caption = f"Hazard ratios of {study.event_name} for {comparison}, with 95% confidence intervals."
     draw = partial(HazardRatioDisplay.from_table, effects, label=f"Hazard ratio, {comparison}")
     blocks: list[Table | Figure] = [
-        Table(caption, _cells(effects, control, treated), n_labels=2),
+        Table(caption, _cells(effects, f"{arm.name} {control}", f"{arm.name} {treated}"), n_labels=2),
         Figure("treatment_forest", caption, draw),
     ]
     methods = (

@@ -50,14 +50,18 @@ def _by_summaries(own: Mapping[str, Any], new: Mapping[str, Any], clock: Clock) 
         rows.append([label, _cell(old, clock), _cell(now, clock), decimal(difference)])
         if old and now and abs(difference) >= max(_SMALL, _STANDARD_ERRORS * np.sqrt(1 / old["n"] + 1 / now["n"])):
             clear.append(f"“{label}” ({_cell(now, clock).split(' (')[0]} against {_cell(old, clock).split(' (')[0]})")
-    finding = f"It differs from the model's own {own['patients']:,} in {listed(clear or ['nothing clear that the file records'])}."
-    if all(
-        np.allclose(row["quartiles"], after[name]["quartiles"]) and row["n"] == after[name]["n"]
-        for name, row in before.items()
-        if name in after
-    ):
-        finding = "It seems to be the cohort that the model was fitted to. If so, the figures below are optimistic, and no validation."
+    differences = listed(clear or ["nothing clear that the file records"])
+    finding = f"It differs from the model's own {own['patients']:,} in {differences}."
+    if all(_is_same(row, after[name]) for name, row in before.items() if name in after):
+        finding = (
+            "It seems to be the cohort that the model was fitted to. If so, the figures below are optimistic, and no "
+            "validation."
+        )
     return pd.DataFrame(rows, columns=[*_COLUMNS, "Standardised difference"]), finding
+
+
+def _is_same(old: Mapping[str, Any], now: Mapping[str, Any]) -> bool:
+    return bool(np.allclose(*([row["n"], row["mean"], row["sd"]] for row in (old, now))))
 
 
 def _standardised(old: Mapping[str, Any], now: Mapping[str, Any]) -> float:
