@@ -6,7 +6,7 @@ from ._alignment import (
     index_of as index_of,
 )
 from ._array import to_series as to_series, trajectory_columns as trajectory_columns
-from ._before_event import before_event, follow_up as follow_up
+from ._before_event import FollowUp as FollowUp, before_event, follow_up as follow_up
 from ._clock import check_same_clock as check_same_clock, refuse_dates as refuse_dates
 from ._columns import (
     Owner as Owner,

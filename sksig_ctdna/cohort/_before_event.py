@@ -14,6 +14,7 @@ from ._array import to_series, trajectory_columns
 from ._clock import check_same_clock
 from ._columns import show_some
 from ._conversion import as_trajectories
+from ._draws import Draws
 from ._horizon import default_horizon
 from ._outcome import read_outcome_of
 from ._rounding import precedes_end
@@ -30,28 +31,39 @@ _REASONS = {
 class FollowUp:
     """Every patient's draws up to their event or last contact."""
 
-    #: Empty for a patient with a competing event.
-    series: pd.Series
-    #: The same without the unresolved draws.
-    resolved: pd.Series
+    index: pd.Index
+    name: Any
+    #: A patient with a competing event has none.
+    draws: Draws
+    #: For each draw.
+    is_resolved: Bools
     is_case: Bools
     duration: Floats
     horizon: float
     #: For each reason, the patients who have no resolved draw because of it.
     left_out: dict[str, Bools]
 
+    @property
+    def resolved(self) -> Draws:
+        """The draws of the cases, and those after which a censored patient stayed event-free for the horizon."""
+        return self.draws.keep_rows(self.is_resolved)
+
+    def as_series(self, draws: Draws) -> pd.Series:
+        """Return draws of these patients as a column of trajectories."""
+        return to_series(draws, self.index, self.name)
+
     def warn_of(self, reasons: list[str]) -> dict[str, int]:
         """Name the patients who are left out for these reasons, and return their numbers."""
-        left_out = {reason: self.series.index[self.left_out[reason]] for reason in reasons}
+        left_out = {reason: self.index[self.left_out[reason]] for reason in reasons}
         account = "; ".join(
             f"{len(who):,} with {_REASONS[reason]} ({show_some(who)})" for reason, who in left_out.items() if len(who)
         )
-        if (total := sum(map(len, left_out.values()))) == len(self.series):
+        if (total := sum(map(len, left_out.values()))) == len(self.index):
             raise ValueError(
                 f"No patient is left: {account}. Check " + argument("event_of_interest") + " and the times."
             )
         if total:
-            warnings.warn(f"Left out {total:,} of {len(self.series):,} patients: {account}.", stacklevel=3)
+            warnings.warn(f"Left out {total:,} of {len(self.index):,} patients: {account}.", stacklevel=3)
         return {reason: len(who) for reason, who in left_out.items()}
 
 
@@ -104,10 +116,10 @@ def before_event(
     """
     followed = follow_up(X, y, event_of_interest, start, horizon, column)
     left_out = followed.warn_of(list(_REASONS))
-    kept = followed.resolved.array.draws.lengths > 0
-    labels = pd.Series(followed.is_case.astype(np.int64), followed.series.index, name="event")[kept]
+    kept = followed.resolved.lengths > 0
+    labels = pd.Series(followed.is_case.astype(np.int64), followed.index, name="event")[kept]
     labels.attrs = {"left_out": left_out, "horizon": followed.horizon}
-    return followed.resolved[kept], labels
+    return followed.as_series(followed.resolved)[kept], labels
 
 
 def follow_up(X: Any, y: Any, event_of_interest: int, start: Any, horizon: Any, column: Any = None) -> FollowUp:
@@ -127,19 +139,19 @@ def follow_up(X: Any, y: Any, event_of_interest: int, start: Any, horizon: Any, 
     if isinstance(horizon, str) and horizon == "auto":
         horizon = default_horizon(is_case, duration, draws) if is_case.any() else 0.0
     horizon = check_number("horizon", read_span("horizon", horizon), 0)
-    resolved = draws.keep_rows(is_case[draws.owners] | ~is_after(draws.times + horizon, duration[draws.owners]))
+    is_resolved = is_case[draws.owners] | ~is_after(draws.times + horizon, duration[draws.owners])
+    has_resolved = draws.sum_by_patient(is_resolved) > 0
     left_out = {
         "competing event": ~is_case & ~censored,
         "no draw in follow-up": (is_case | censored) & (draws.lengths == 0),
-        "only unresolved draws": (draws.lengths > 0) & (resolved.lengths == 0),
+        "only unresolved draws": (draws.lengths > 0) & ~has_resolved,
     }
-    if left_out["only unresolved draws"].any() and not resolved.lengths[censored].any():
+    if left_out["only unresolved draws"].any() and not has_resolved[censored].any():
         raise ValueError(
             f"No censored patient stayed event-free for {horizon:g} after a draw, so none is known to be benign. Set a "
             "shorter " + argument("horizon") + ", or 0 if they are known to have stayed well."
         )
-    whole, cut = (to_series(part, series.index, series.name) for part in (draws, resolved))
-    return FollowUp(whole, cut, is_case, duration, horizon, left_out)
+    return FollowUp(series.index, series.name, draws, is_resolved, is_case, duration, horizon, left_out)
 
 
 def _series_in(X: Any, column: Any) -> pd.Series:

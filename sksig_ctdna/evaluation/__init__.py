@@ -7,7 +7,9 @@ from ._folds import make_folds as make_folds
 from ._matching import match_follow_up
 from ._no_marker import LevelShuffler as LevelShuffler, NoMarkerPipeline, without_marker
 from ._splitter import EventStratifiedKFold
-from ._surveillance import cross_validated_alarms, summarise_alarms, surveillance_table
+from ._alarm_summary import summarise_alarms
+from ._alarms import cross_validated_alarms
+from ._surveillance import surveillance_table
 from .baselines import (
     AnyPositiveRule,
     CauseSpecificModel,

@@ -3,19 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
-from sklearn.utils.parallel import Parallel, delayed
 
 from .._core.parameters import check_probability
-from .._core.types import Bools, Floats, Ints, Seed
-from ..cohort import as_pandas, before_event, index_of, read_outcome, show_some
-from ._splitter import EventStratifiedKFold
-from .baselines import AnyPositiveRule, EmpiricalBayesRule, ThresholdRule
-from .metrics import final_step, own_setting
+from .._core.types import Seed
+from ._alarm_summary import summarise_alarms
+from ._alarms import cross_validated_alarms
 
 
 def surveillance_table(
@@ -24,17 +17,22 @@ def surveillance_table(
     y: Any,
     *,
     event_of_interest: int = 1,
+    horizon: Any = "auto",
     baselines: Mapping[str, Any] | None = None,
+    detected_above: float | Mapping[str, float] = 0,
     cv: Any = 5,
+    groups: Any = None,
+    n_repeats: int = 1,
     confidence_level: float = 0.95,
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
-    """Cross-validate monitoring by a detector and by the simple rules, on the same folds.
+    """Cross-validate monitoring by a detector, by the simple rules and with no marker, on the same folds.
 
-    Each patient is monitored on the draws that `before_event` keeps, by methods fitted to other patients. A patient
-    with the event is found if any draw before it raised an alarm. An alarm in a censored patient counts as false,
-    though the event may have come after their last contact. Predictive values depend on this cohort's share of events.
+    Each patient is monitored from time zero to their event or last contact, by methods fitted to what `before_event`
+    keeps of other patients. A patient with the event is found if any draw before it raised an alarm. A censored
+    patient's first alarm is false if they then stayed event-free for `horizon`. If not it is unresolved: neither true
+    nor false. Predictive values depend on this cohort's share of events.
 
     Parameters
     ----------
@@ -43,151 +41,73 @@ def surveillance_table(
     y : outcome
         On the same clock as the draws.
     event_of_interest : int
+    horizon : "auto", float or timedelta
+        As for `before_event`.
     baselines : dict of estimators with a ``monitor``, optional
-        By default, for each marker: any positive draw, and a level threshold and the empirical Bayes rule at the
-        detector's alpha.
-    cv : int or splitter
-        It must hold out each patient once.
+        By default, for each marker: any positive draw, unless every draw is positive and there is no limit; and a
+        level threshold and the empirical Bayes rule at the detector's alpha. Then "no marker", which is
+        `without_marker` of the detector: only the schedule of draws can tell it anything.
+    detected_above : float, or dict of them by marker
+        The level above which a draw is positive.
+    cv : int, splitter or "prefit"
+        It splits the patients that `before_event` keeps, and must hold out each once in each repeat. With "prefit",
+        the detector and any given `baselines` are used as they are, and the default rules get five folds.
+    groups : array-like, optional
+        One for each patient in X. A group stays in one fold.
+    n_repeats : int
+        If `cv` is a number, how many times to split anew. Counts are then means over the repeats.
     confidence_level : float
-        Of Wilson's intervals. They treat the fitted methods as fixed.
+        Of the intervals. They are Wilson's, widened for the sampling error of a threshold that this cohort set.
     random_state : int, RandomState, Generator or None
-        For the folds, if `cv` is a number.
+        For the folds, if `cv` is a number, and for the shuffle.
     n_jobs : int, optional
         Folds run through joblib.
 
     Returns
     -------
     DataFrame
-        A row for each method: the counts ``events``, ``found``, ``event_free`` and ``false_alarms``;
-        ``sensitivity``, ``specificity``, ``ppv`` and ``npv``, each with ``_lower`` and ``_upper``; and, among the
-        patients found, the median ``lead_time`` with ``lead_time_q1`` and ``lead_time_q3``. ``attrs["left_out"]``
-        counts the patients left out.
+        A row for each method: the counts ``events``, ``found``, ``event_free``, ``false_alarms`` and
+        ``unresolved_alarms``; ``sensitivity``, ``specificity``, ``ppv`` and ``npv``, each with ``_lower`` and
+        ``_upper``; and, among the patients found, the median ``lead_time`` with ``lead_time_q1`` and ``lead_time_q3``.
+
+        ``matched_sensitivity`` is a baseline's sensitivity with its threshold moved to give as many false alarms as
+        the detector. ``gain`` is the detector's sensitivity less that, from ``gain_lower`` to ``gain_upper``.
+
+        ``attrs`` has the ``"horizon"``, and counts the patients ``"left_out"`` and the ``"unresolved_patients"``, who
+        were monitored but have no resolved draw.
 
     References
     ----------
     Wilson (1927). Probable inference, the law of succession, and statistical inference. JASA 22.
 
+    Newcombe (1998). Interval estimation for the difference between independent proportions. Statistics in Medicine 17.
+
+    Bonett and Price (2012). Adjusted Wald confidence interval for a difference of binomial proportions based on paired
+    data. Journal of Educational and Behavioral Statistics 37.
+
     Examples
     --------
     >>> import sksig_ctdna as sg
-    >>> X, y = sg.datasets.make_ctdna(300, spacing=120, outcome=True, random_state=0)
-    >>> sg.evaluation.surveillance_table(sg.SkellamNullDetector(), X, y).index.tolist()
-    ['detector', 'any positive draw', 'level threshold', 'empirical Bayes']
+    >>> X, y = sg.datasets.make_ctdna(300, spacing=240, outcome=True, random_state=0)
+    >>> table = sg.evaluation.surveillance_table(sg.SkellamNullDetector(), X, y)
+    >>> table.index.tolist()
+    ['detector', 'level threshold', 'empirical Bayes', 'no marker']
+    >>> bool(table.loc["no marker", "gain_lower"] > 0)
+    True
     """
     check_probability("confidence_level", confidence_level)
-    options: dict[str, Any] = {"baselines": baselines, "cv": cv, "random_state": random_state, "n_jobs": n_jobs}
-    alarms = cross_validated_alarms(detector, X, y, event_of_interest=event_of_interest, **options)
+    alarms = cross_validated_alarms(
+        detector,
+        X,
+        y,
+        event_of_interest=event_of_interest,
+        horizon=horizon,
+        baselines=baselines,
+        detected_above=detected_above,
+        cv=cv,
+        groups=groups,
+        n_repeats=n_repeats,
+        random_state=random_state,
+        n_jobs=n_jobs,
+    )
     return summarise_alarms(alarms, confidence_level)
-
-
-def cross_validated_alarms(
-    detector: Any,
-    X: Any,
-    y: Any,
-    *,
-    event_of_interest: int = 1,
-    baselines: Mapping[str, Any] | None = None,
-    cv: Any = 5,
-    random_state: Seed = 0,
-    n_jobs: int | None = None,
-) -> pd.DataFrame:
-    """Return the patients behind `surveillance_table`, whose parameters it shares.
-
-    Returns
-    -------
-    DataFrame
-        A row for each patient: ``event`` (1 or 0) and ``duration``, and then each method's time of first alarm.
-    """
-    X = as_pandas(X)
-    series, labels = before_event(X, y, event_of_interest=event_of_interest)
-    ids = index_of(X)
-    if ids is not None and ids.has_duplicates and ids.nlevels == series.index.nlevels:
-        raise ValueError(f"X lists patient {show_some(ids[ids.duplicated()])} more than once.")
-    if not 2 <= labels.sum() <= len(labels) - 2:
-        raise ValueError(
-            f"A surveillance table needs at least two patients with event {event_of_interest} and two without, but "
-            f"{labels.sum():,} of {len(labels):,} have it."
-        )
-    everyone = series.index if ids is None else ids.droplevel(list(range(series.index.nlevels, ids.nlevels))).unique()
-    kept = series.index.to_numpy() if ids is None else everyone.get_indexer(series.index)
-    others = _simple_rules(detector, series.array.draws.markers) if baselines is None else baselines
-    if clashes := {"event", "duration", "detector"} & set(others):
-        raise ValueError(f"baselines cannot be named {show_some(sorted(clashes))}.")
-    methods = {"detector": detector, **others}
-    inputs = [_input_of(method, X, kept, series) for method in methods.values()]
-
-    splitter = EventStratifiedKFold(cv, random_state=random_state) if isinstance(cv, int) else cv
-    folds = list(splitter.split(series, labels) if hasattr(splitter, "split") else splitter)
-    tested = np.concatenate([test for _, test in folds])
-    if not np.array_equal(np.sort(tested), np.arange(len(labels))):
-        raise ValueError(f"cv must hold out each of the {len(labels):,} patients that before_event keeps exactly once.")
-    jobs = (delayed(_alarm_times)(list(methods.values()), inputs, labels.to_numpy(), *fold) for fold in folds)
-    times = np.vstack(Parallel(n_jobs=n_jobs)(jobs))[np.argsort(tested)]
-    table = pd.DataFrame({"event": labels.to_numpy(), "duration": read_outcome(y)[1][kept]}, index=labels.index)
-    table[list(methods)] = times
-    table.attrs["left_out"] = labels.attrs["left_out"]
-    return table
-
-
-def summarise_alarms(alarms: pd.DataFrame, confidence_level: float = 0.95) -> pd.DataFrame:
-    """Turn `cross_validated_alarms` into `surveillance_table`."""
-    case, rows = alarms["event"].to_numpy() == 1, {}
-    for method, times in alarms.drop(columns=["event", "duration"]).items():
-        alarmed = times.notna().to_numpy()
-        row = {
-            "events": case.sum(),
-            "found": alarmed[case].sum(),
-            "event_free": (~case).sum(),
-            "false_alarms": alarmed[~case].sum(),
-        }
-        shares = {
-            "sensitivity": alarmed[case],
-            "specificity": ~alarmed[~case],
-            "ppv": case[alarmed],
-            "npv": ~case[~alarmed],
-        }
-        for name, successes in shares.items():
-            row |= dict(zip((name, f"{name}_lower", f"{name}_upper"), _share(successes, confidence_level), strict=True))
-        quartiles = (alarms["duration"] - times)[case].quantile([0.5, 0.25, 0.75])
-        rows[method] = row | dict(zip(("lead_time", "lead_time_q1", "lead_time_q3"), quartiles, strict=True))
-    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
-    table.attrs = dict(alarms.attrs)
-    return table
-
-
-def _share(successes: Bools, confidence_level: float) -> tuple[float, ...]:
-    if not len(successes):
-        return np.nan, np.nan, np.nan
-    return successes.mean(), *binomtest(int(successes.sum()), len(successes)).proportion_ci(confidence_level, "wilson")
-
-
-def _simple_rules(detector: Any, markers: tuple[str, ...]) -> dict[str, Any]:
-    alpha, rules = own_setting(detector, "alpha", None, 0.05), dict[str, Any]()
-    for marker in markers:
-        which = f" ({marker})" if len(markers) > 1 else ""
-        rules[f"any positive draw{which}"] = AnyPositiveRule(marker=marker)
-        rules[f"level threshold{which}"] = ThresholdRule(alpha=alpha, marker=marker)
-        rules[f"empirical Bayes{which}"] = EmpiricalBayesRule(alpha=alpha, marker=marker)
-    return rules
-
-
-def _input_of(method: Any, X: Any, kept: Ints, series: pd.Series) -> Any:
-    """A pipeline may pick its column from a frame, so it gets the frame, with the cut series in place of the whole."""
-    if isinstance(getattr(method, "estimator", method), Pipeline) and series.name in getattr(X, "columns", ()):
-        frame = X.iloc[kept].copy()
-        frame[series.name] = series.array
-        return frame
-    return series
-
-
-def _alarm_times(methods: list[Any], inputs: list[Any], labels: Ints, train: Ints, test: Ints) -> Floats:
-    times = []
-    for method, X in zip(methods, inputs, strict=True):
-        if not hasattr(final_step(method)[0], "monitor"):
-            raise TypeError(f"{method!r} has no monitor method, so it cannot raise alarms.")
-        # The labels are 0 and 1 here, whatever the user's own are.
-        default_labels = {name: None for name in method.get_params() if name.endswith("pos_label")}
-        fitted = clone(method).set_params(**default_labels).fit(X.iloc[train], labels[train])
-        last_step, series = final_step(fitted, X.iloc[test])
-        times.append(last_step.monitor(series)["alarm_time"].to_numpy(float))
-    return np.column_stack(times)
