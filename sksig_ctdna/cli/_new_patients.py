@@ -10,7 +10,7 @@ import pandas as pd
 
 from .._core.messages import argument
 from .._core.wrappers import steps_of
-from ..cohort import Draws, Protocol, show_some, to_series
+from ..cohort import Draws, show_some, to_series
 from ..io import bind, describe
 from ..report import Clock
 from ..report.applied import Application
@@ -101,7 +101,7 @@ class NewPatients:
                 moments = self.clock.moment(given), self.clock.moment(locked)
                 warnings.warn(f"--{name} is at {moments[0]}, but the model was made for {moments[1]}.", stacklevel=2)
             notes |= {} if given is None else {name: given}
-        self.protocol: Protocol = replace(self.protocol, notes=notes)
+        self.protocol = replace(self.protocol, notes=notes)
         bind(self.model, self.protocol)
         kind, reads_baseline = self._facts["kind"], getattr(steps_of(self.model)[-1], "reads_baseline_", False)
         if kind == "PatternRiskGrouper" and "landmark" not in notes:

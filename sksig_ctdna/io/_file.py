@@ -101,8 +101,8 @@ def read(path: str | os.PathLike[str]) -> tuple[Any, Protocol]:
         if document["format"] == 1:
             document |= {"reading": {}, "cohort": {}, "model": migrate(document["model"])}
         model = unlock(document["model"])
-        terms = (dict(decode(document[name])) for name in ("notes", "reading", "cohort"))
-        protocol = Protocol(*terms, checksum=document["sha256"])
+        notes, reading, cohort = (dict(decode(document[name])) for name in ("notes", "reading", "cohort"))
+        protocol = Protocol(notes, reading, cohort, document["sha256"])
         describe(model)
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
         problem = f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(".")

@@ -40,7 +40,8 @@ class CurvesDisplay(Display):
         for curve, colour, dashes in zip(self.curves.values(), cycle(SERIES), cycle(DASHES)):
             times = np.append(0, curve.times)
             lines += ax.step(times, curve.evaluate(times), where="post", color=colour, linestyle=dashes)
-            ax.fill_between(times, *curve.confidence_interval(times), step="post", color=colour, alpha=0.15, lw=0)
+            lower, upper = curve.confidence_interval(times)
+            ax.fill_between(times, lower, upper, step="post", color=colour, alpha=0.15, lw=0)
         labels = [plain(label) for label in self.curves]
         ax.legend(lines, labels, frameon=False, fontsize="small", loc=legend_place)
         end = max(curve.times[-1] for curve in self.curves.values()) or 1.0

@@ -7,11 +7,11 @@ from ..dynamic import DynamicRiskModel
 from ._document import Table
 
 _FORMULA = (
-    "To recompute a risk, take each term's value at the draw, subtract its mean, divide by its spread, and multiply by "
-    "its coefficient. The sum is the log hazard for the whole horizon. A log level is log(1 + level / floor), and times "
-    "are in days where their unit is known. The floors are in risk_constants.csv, the normal scores in risk_scales.csv, "
-    "and the correction of the log hazard in each period of the horizon in risk_spline.csv. The manual's methods "
-    "define each term, and give the step from hazards to risk."
+    "To recompute a risk, take each term's value at the draw, subtract its mean, divide by its spread, and multiply "
+    "by its coefficient. The sum is the log hazard for the whole horizon. A log level is log(1 + level / floor), and "
+    "times are in days where their unit is known. The floors are in risk_constants.csv, the normal scores in "
+    "risk_scales.csv, and the correction of the log hazard in each period of the horizon in risk_spline.csv. The "
+    "manual's methods define each term, and give the step from hazards to risk."
 )
 
 

@@ -84,7 +84,7 @@ class ResultsFolder:
 
 def _draw(report: Report) -> tuple[dict[int, tuple[str, bytes]], dict[str, bytes]]:
     """Return the page's pictures, by the `id` of their blocks, and the figures' files, by name."""
-    images, files = {}, {}
+    images, files = {}, dict[str, bytes]()
     for block in (block for section in report.sections for block in section.blocks):
         if isinstance(block, Figure):
             rendered = render(block.draw, "png", "pdf")

@@ -71,8 +71,6 @@ def _example(study: Study, model: DynamicRiskModel) -> Figure:
         f"The patient with the most draws before {study.event_name}: their {study.marker}, above their risk after "
         "each draw from a model that was fitted without them."
     )
-    options = {"event_name": study.event_name, "time_unit": study.clock.unit if draws.time_unit else None}
+    draw = partial(DynamicRiskDisplay.from_estimator, event_name=study.event_name, time_unit=study.clock.unit)
     fitted = clone(model).fit(X[others], y[others])
-    return Figure(
-        "patient_risk", caption, partial(DynamicRiskDisplay.from_estimator, fitted, X[~others], y[~others], **options)
-    )
+    return Figure("patient_risk", caption, partial(draw, fitted, X[~others], y[~others]))

@@ -3,6 +3,7 @@
 import warnings
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from .._document import Figure, Flow, Section, Table
 from ._hazard_ratios import ADJUSTED, ALONE, FINE_GRAY, SCHEDULE, ratio_cells, ratio_finding
 from ._status import Status
 from ._study import Study
-from ._survival import GroupOutcomes
+from ._survival import GroupOutcomes, events_compete
 
 _CHANGING = "Time-varying"
 
@@ -41,7 +42,7 @@ def prognosis_section(study: Study, title: str) -> Section:
         outcomes.table(),
         outcomes.kaplan_meier("kaplan_meier"),
     ]
-    if (y["event"] != study.event_of_interest)[y["event"] > 0].any():
+    if events_compete(y, study.event_of_interest):
         blocks.append(outcomes.incidence("status_incidence"))
     findings = [_count(status, marker, when), outcomes.finding()]
 
@@ -94,15 +95,18 @@ def _landmark_models(
     study: Study, y: Array, marker: pd.Series, covariates: pd.DataFrame, status: Status
 ) -> dict[str, pd.DataFrame]:
     """Return each table of hazard ratios that exists, with the marker in its first rows."""
-    cause, X = {"event_of_interest": study.event_of_interest}, pd.concat([marker, covariates], axis=1)
+    X = pd.concat([marker, covariates], axis=1)
+    cox, fine_gray = (
+        partial(fit, y, event_of_interest=study.event_of_interest) for fit in (stats.cox, stats.fine_gray)
+    )
     n_draws = status.n_draws.loc[X.index].rename("draws in the window")
-    fits = {ALONE: lambda: stats.cox(y, X, univariable=True, **cause)}
+    fits = {ALONE: partial(cox, X, univariable=True)}
     if covariates.shape[1]:
-        fits[ADJUSTED] = lambda: stats.cox(y, X, **cause)
-    if (y["event"] != study.event_of_interest)[y["event"] > 0].any():
-        fits[FINE_GRAY] = lambda: stats.fine_gray(y, X, **cause)
+        fits[ADJUSTED] = partial(cox, X)
+    if events_compete(y, study.event_of_interest):
+        fits[FINE_GRAY] = partial(fine_gray, X)
     if status.exists and n_draws.nunique() > 1:
-        fits[SCHEDULE] = lambda: stats.cox(y, X.join(n_draws), **cause)
+        fits[SCHEDULE] = partial(cox, X.join(n_draws))
     tables = {}
     for name, fit in fits.items():
         with suppress(stats.UndefinedTestError):

@@ -47,7 +47,7 @@ def alarms_section(study: Study, title: str, detector: SkellamNullDetector, cv: 
     limits = {marker: study.detected_above.get(marker, 0) for marker in study.draws.markers}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Left out")
-        options = study.cross_validation | {"cv": cv, "detected_above": limits}
+        options: dict[str, Any] = study.cross_validation | {"cv": cv, "detected_above": limits}
         alarms = cross_validated_alarms(detector, study.series, study.y, **shared, **options)
     table, clock, is_locked = summarise_alarms(alarms), study.clock, cv == "prefit"
     table = clock.columns(table, *_LEAD_TIME)

@@ -29,7 +29,7 @@ class GroupOutcomes:
 
     @property
     def _has_competing(self) -> bool:
-        return bool(((self.y["event"] > 0) & (self.y["event"] != self.study.event_of_interest)).any())
+        return events_compete(self.y, self.study.event_of_interest)
 
     @property
     def _any_event(self) -> str:
@@ -117,6 +117,11 @@ class GroupOutcomes:
         display = kind.from_groups(self.study.clock.outcome(y), self.groups, **options)
         display.ax_.set_xlabel(f"{self.study.clock.units.capitalize()} since {self._since}")
         return display
+
+
+def events_compete(y: Array, cause: int) -> bool:
+    """Whether anyone had another event than this one."""
+    return bool(((y["event"] > 0) & (y["event"] != cause)).any())
 
 
 def _reached(time: float) -> str:

@@ -61,7 +61,7 @@ def _by_summaries(own: Mapping[str, Any], new: Mapping[str, Any], clock: Clock) 
 
 
 def _is_same(old: Mapping[str, Any], now: Mapping[str, Any]) -> bool:
-    return bool(np.allclose(*([row["n"], row["mean"], row["sd"]] for row in (old, now))))
+    return all(np.isclose(old[name], now[name]) for name in ("n", "mean", "sd"))
 
 
 def _standardised(old: Mapping[str, Any], now: Mapping[str, Any]) -> float:
@@ -92,8 +92,8 @@ def _by_ranges(application: Application, study: Study) -> Iterator[list[str]]:
         if covariate.usual_range and covariate.name in study.X:
             low, high = covariate.usual_range
             values = study.X[covariate.name].dropna().to_numpy(float)
-            ranges = (low, covariate.median or np.nan, high), np.percentile(values, [5, 50, 95])
-            yield [str(covariate.name), *(_range(each, number) for each in ranges)]
+            both = (low, covariate.median or np.nan, high), np.percentile(values, [5, 50, 95])
+            yield [str(covariate.name), *(_range(each, number) for each in both)]
 
 
 def _range(percentiles: Any, write: Any) -> str:

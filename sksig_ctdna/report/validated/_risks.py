@@ -38,7 +38,10 @@ def risk_sections(application: Application, study: Study) -> Iterator[Section]:
     findings = performance.findings(
         f"For {within} of a draw, the", {_LAST_VALUE: "a model of the last value fitted to this cohort"}
     )
-    blocks = [performance.table(f"Prediction of {within} of a draw"), *performance.calibration_figures(within)]
+    blocks: list[Table | Figure] = [
+        performance.table(f"Prediction of {within} of a draw"),
+        *performance.calibration_figures(within),
+    ]
     methods = f"{dynamic_risk_methods(model, study.event_name, study.clock)} {performance.methods}"
     files = _files(performance) | {"risks.csv": study.clock.columns(own.predictions.drop(columns="fold"), "time")}
     flow = Flow(title, len(X), {"with no draw that could be scored": len(X) - own.n_patients})
