@@ -1,5 +1,7 @@
 """Sentences of methods, read off a fitted model so that they describe what it does."""
 
+import pandas as pd
+
 from .._core.words import count, listed
 from ..detection import SkellamNullDetector
 from ..dynamic import DynamicRiskModel
@@ -44,6 +46,15 @@ def detector_methods(detector: SkellamNullDetector) -> str:
             "zero, which shared one threshold, and the rest to any later ones."
         )
     return text
+
+
+def beyond_plan(detector: SkellamNullDetector, results: pd.DataFrame) -> list[str]:
+    """Say how many patients in the results of `monitor` or `test` had more draws than were planned, if any did."""
+    sentence = (
+        f"{count(results['beyond_plan'].sum(), 'patient')} had more than the {detector.n_looks_} draws that monitoring "
+        "was planned for. At their later draws an alarm needs much more evidence, so an event is more easily missed."
+    )
+    return [sentence] if results["beyond_plan"].any() else []
 
 
 def dynamic_risk_methods(model: DynamicRiskModel, event_name: str, clock: Clock) -> str:

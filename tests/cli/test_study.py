@@ -37,12 +37,13 @@ def test_a_study_agrees_with_the_library_and_its_models_apply(run, pbc_files, ca
     model = sg.DynamicRiskModel(730, event_of_interest=2)
     auc = sg.evaluation.validate(model, X, y, cv=3).summary.loc["AUC", "estimate"]
     assert table("dynamic_validation")["estimate"].iloc[0] == pytest.approx(auc)
+    assert table("dynamic_comparison")["score"].iloc[0] == pytest.approx(auc)  # one model has one AUC
 
     text = page()
     assert f"in {expected['found'].iloc[0]} of 140 patients" in text
     assert all(part in text for part in ("29 with a competing event", "22 not followed beyond day 365", "3-fold"))
     assert not re.search(r"<[us]>|(src|href)=\"(?!data:)", text)
-    assert text.count("<img") == len(list(Path("r").glob("*.png"))) == len(list(Path("r").glob("*.pdf"))) == 7
+    assert text.count("<img") == len(list(Path("r").glob("*.png"))) == len(list(Path("r").glob("*.pdf"))) == 10
     cited = set(re.findall(r"[( ]([A-Z]\w+)(?: et al\.| and \w+)?, (\d{4})[);]", text.split("<h2>Methods")[1]))
     assert len(cited) == text.split("<h3>References")[1].count("<li>")
     assert "Scorecard: searching" in capsys.readouterr().err

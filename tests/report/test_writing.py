@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from sksig_ctdna._core.words import interval, number, percent
+from sksig_ctdna.report import Section, as_text
 from sksig_ctdna.report._csv import write_csv
 
 
@@ -31,3 +32,7 @@ def test_rounding_never_claims_certainty():
     assert [number(value) for value in (12345.6, 99.96, -0.012345)] == ["12,346", "100", "−0.0123"]
     assert interval([0.5, np.nan, np.nan]) == "0.50"
     assert interval([0.5, -0.1, 0.9], name="95% CI") == "0.50 (95% CI −0.10 to 0.90)"
+
+
+def test_the_console_keeps_minus_signs_in_any_encoding():
+    assert as_text(Section("Gain", [interval([-0.5, -0.9, 0.1])])).encode("ascii") == b"Gain. -0.50 (-0.90 to 0.10)"

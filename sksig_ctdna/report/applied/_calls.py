@@ -13,7 +13,7 @@ from ...detection import SkellamNullDetector
 from ...evaluation import final_step
 from .._clock import Clock
 from .._document import PatientCard, Section, Table
-from .._methods import detector_methods
+from .._methods import beyond_plan, detector_methods
 from ._application import Application, listing
 
 # A figure takes about a tenth of a second. Later patients have their table alone.
@@ -48,11 +48,7 @@ def calls_section(application: Application) -> Section:
     ]
     if n_unmonitored := np.sum(malignant & ~alarmed):
         findings.insert(2, f"{count(n_unmonitored, 'patient')} had the call but no alarm. {_NO_ALARM}")
-    if n_beyond := calls["beyond_plan"].sum():
-        findings.append(
-            f"{count(n_beyond, 'patient')} had more than the {detector.n_looks_} draws that monitoring was planned "
-            "for. At their later draws an alarm needs much more evidence, so a relapse is more easily missed."
-        )
+    findings += beyond_plan(detector, calls)
     blocks: list[str | Table | PatientCard] = []
     if len(flagged):
         caption = f"The flagged patients, with the strongest evidence first. ▲ marks a first alarm below.{rest}"

@@ -13,7 +13,7 @@ from ...detection import SkellamNullDetector
 from ...evaluation import cross_validated_alarms, summarise_alarms
 from ...plot import SwimmerDisplay
 from .._document import Figure, Flow, Section, Table
-from .._methods import detector_methods
+from .._methods import beyond_plan, detector_methods
 from ._comparison import gain_finding
 from ._performance import NO_MARKER
 from ._study import Study
@@ -49,6 +49,7 @@ def alarms_section(study: Study, title: str, detector: SkellamNullDetector, cv: 
         warnings.filterwarnings("ignore", "Left out")
         options: dict[str, Any] = study.cross_validation | {"cv": cv, "detected_above": limits}
         alarms = cross_validated_alarms(detector, study.series, study.y, **shared, **options)
+        monitored = before_event(study.series, study.y, horizon=0, **shared)[0]
     table, clock, is_locked = summarise_alarms(alarms), study.clock, cv == "prefit"
     table = clock.columns(table, *_LEAD_TIME)
     alarms = clock.columns(alarms, "duration", "resolved_until", *table.index)
@@ -83,7 +84,7 @@ def alarms_section(study: Study, title: str, detector: SkellamNullDetector, cv: 
         "Surveillance used the draws after time zero, until the event or the last contact. A censored patient's draws "
         f"counted as benign only if {unresolved} of follow-up came after them, the median time from a draw to the "
         f"event. {detector_methods(detector)} {design} The baselines were a threshold on the level, the parametric "
-        "empirical Bayes rule (McIntosh and Urban, 2003), the detector on levels shuffled among all draws (“no "
+        "empirical Bayes rule (McIntosh and Urban, 2003), the detector on levels picked at random among all draws (“no "
         "marker”) and, where the marker can be negative, any positive draw. Gains in sensitivity are paired, with the "
         "baseline's threshold moved to the detector's number of false alarms. Intervals are Wilson's (Wilson, 1927)"
         f"{'' if is_locked else ', widened for the error of the estimated threshold'}."
@@ -91,6 +92,7 @@ def alarms_section(study: Study, title: str, detector: SkellamNullDetector, cv: 
     left_out = {_REASONS.get(reason, f"with {reason}"): n for reason, n in table.attrs["left_out"].items()}
     files = {"surveillance.csv": table, "alarms.csv": alarms}
     findings = _findings(table, study, detector.alpha, "The locked" if is_locked else "In cross-validation the")
+    findings += beyond_plan(detector, detector.monitor(monitored))
     return Section(title, findings, Flow(title, len(study.X), left_out), blocks, methods, files, ["performance"])
 
 
