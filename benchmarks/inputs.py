@@ -1,13 +1,14 @@
-"""How often the checks of clocks and units speak up on real cohorts, when they should and when they should not."""
+"""How often the checks of clocks and units speak up on real cohorts, and how the time to read a table grows."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import sksig_ctdna as sg
 
-from .measure import has_data, print_table
+from .measure import best_times, duration, has_data, print_table
 
 TITLE = "Checks of clocks and units"
 NAMES = {"hge_per_ml": "value", "count": "value", "bili": "value", "id": "patient", "futime": "time", "status": "event"}
@@ -50,7 +51,34 @@ def row(path):
     return path.stem, clocks, *(" / ".join(share_warned(X, new, n) for n in NEW_PATIENTS) for new in changes)
 
 
+def shuffled_table(n_patients, n_draws=7):
+    rng = np.random.default_rng(0)
+    patients, visits = np.divmod(rng.permutation(n_patients * n_draws), n_draws)
+    dates = pd.Timestamp("2020-01-01") + pd.to_timedelta(90 * visits + rng.integers(0, 30, len(visits)), unit="D")
+    return pd.DataFrame(
+        {"patient": "P" + pd.Series(patients).astype(str), "date": dates, "value": rng.random(len(dates))}
+    )
+
+
+def growth():
+    """Time the reader beside the two steps that any reader of such a table needs."""
+    small, large = shuffled_table(10**5), shuffled_table(10**6)
+
+    def group_and_reorder(table):
+        return table["value"].to_numpy()[np.argsort(pd.factorize(table["patient"], sort=True)[0])]
+
+    steps = {
+        "`to_trajectories`": partial(sg.to_trajectories, patient="patient", time="date", values="value"),
+        "pandas' `factorize` of the ids alone": lambda table: pd.factorize(table["patient"]),
+        "Sorted ids, and one column in their order, with pandas and NumPy": group_and_reorder,
+    }
+    for name, step in steps.items():
+        times = best_times(partial(step, small), partial(step, large), budget=8)
+        yield name, *map(duration, times), f"{times[1] / times[0]:.0f}×"
+
+
 def run(arguments):
+    print_table("Reading shuffled rows with text ids", ["step", "100,000 patients", "1,000,000", "growth"], growth())
     if has_data(arguments, TITLE):
         columns = [
             "cohort",

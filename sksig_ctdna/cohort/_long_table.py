@@ -146,8 +146,8 @@ def gather(rows: Rows) -> Draws:
     """Sort the rows that hold a result, and pool those of one patient and time."""
     measured = rows.measured
     kept = slice(None) if measured.all() else np.flatnonzero(measured)
-    order = _by_patient_and_time(rows.owners[kept], rows.times[kept])
-    owners, times, values = rows.owners[kept][order], rows.times[kept][order], rows.values[kept][order]
+    order, owners, times = _by_patient_and_time(rows.owners[kept], rows.times[kept])
+    values = rows.values[kept][order]
     exposure = None if rows.exposure is None else rows.exposure[kept][order]
     called = None if rows.called is None else rows.called[kept][order]
     is_first = np.append(True, (owners[1:] != owners[:-1]) | (times[1:] != times[:-1]))
@@ -155,9 +155,10 @@ def gather(rows: Rows) -> Draws:
     unquantified = None if called is None else called & (values == 0)
     unexposed = tuple(str(marker.values) for marker in rows.markers if marker.exposure is None)
     has_exposure = len(unexposed) < len(rows.markers)
+    visits = slice(None) if is_first.all() else is_first
     return Draws(
-        to_offsets(np.bincount(owners[is_first], minlength=len(rows.ids))),
-        times[is_first] + 0.0,  # which turns -0.0 into 0.0
+        to_offsets(np.bincount(owners[visits], minlength=len(rows.ids))),
+        times[visits] + 0.0,  # a copy, which later edits to the table cannot reach
         values,
         tuple(map(str, rows.labels)),
         exposure,
@@ -216,16 +217,22 @@ def _units(unit: Any, markers: list[Any]) -> tuple[str | None, ...]:
     return tuple(units * (len(markers) // len(units)))
 
 
-def _by_patient_and_time(owners: Ints, times: Floats) -> Ints | slice:
-    """Return the sorting order. Sorting one integer key is several times faster than `lexsort`."""
+def _by_patient_and_time(owners: Ints, times: Floats) -> tuple[Ints | slice, Ints, Floats]:
+    """Return the stable sorting order, and the owners and times in that order."""
     next_owner = np.diff(owners)
     if ((next_owner > 0) | ((next_owner == 0) & (np.diff(times) >= 0))).all():
-        return slice(None)
+        return slice(None), owners, times
     ranks, distinct = pd.factorize(times + 0.0, sort=True)  # adding zero makes -0.0 and 0.0 one time
-    keys = owners * len(distinct) + ranks
-    order = np.argsort(keys)
-    # Rows that will be added up keep their order, or other rows would decide the last digit of their sum.
-    return order if np.diff(keys[order]).all() else np.argsort(keys, kind="stable")
+    time_bits, row_bits = len(distinct).bit_length(), len(owners).bit_length()
+    keys = owners << time_bits | ranks
+    if int(keys.max()).bit_length() + row_bits < 64:
+        # Sorting plain integers reads memory in order, where `argsort` jumps about. So each key carries its own row.
+        packed = np.sort(keys << row_bits | np.arange(len(keys)))
+        keys, order = packed >> row_bits, packed & ((1 << row_bits) - 1)
+    else:
+        order = np.argsort(keys, kind="stable")
+        keys = keys[order]
+    return order, keys >> time_bits, distinct[keys & ((1 << time_bits) - 1)]
 
 
 def _pool(

@@ -107,6 +107,8 @@ def parse_times(column: pd.Series, owner: Owner, time_format: str | None = None,
         numbers = read_numbers(column, owner)
         if unit or not _may_be_dates(numbers):
             return _plain(column.name, numbers, unit)
+    if column.dtype.kind == "M" and isinstance(column.dtype, np.dtype):
+        return _parse_distinct(column, owner, time_format, unit)
     codes, distinct = pd.factorize(column)
     cells = pd.Series(distinct.tolist() if column.dtype.kind == "O" else distinct, name=column.name)
     cells = cells.reindex(range(len(cells) + 1))  # code -1 reads this last, empty, cell

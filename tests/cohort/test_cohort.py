@@ -8,6 +8,7 @@ import pytest
 from cohorts import draw_table, one_patient, trajectories
 
 import sksig_ctdna as sg
+from sksig_ctdna.cohort._long_table import _by_patient_and_time
 
 DRAWS = pd.DataFrame({"id": [7, 7, 7, 3, 3, 5], "day": [0, 100, 300, -20, 250, 400], "count": [1, 2, 4, 9, 8, 6]})
 
@@ -161,3 +162,11 @@ def test_a_pivot_and_a_two_level_index():
     X = trajectories(DRAWS)
     assert levels(sg.as_trajectories(DRAWS.pivot(index="id", columns="day", values=["count"]))) == levels(X)
     assert sg.to_long(pd.concat({"a": X, "b": X}, names=["site"])).columns.tolist() == ["site", "id", "time", "count"]
+
+
+@pytest.mark.parametrize("spread", [1, 2**48], ids=["packed keys", "keys too long to pack"])
+def test_rows_are_sorted_as_by_a_stable_lexical_sort(spread):
+    rng = np.random.default_rng(0)
+    owners, times = rng.integers(0, 50, 1000) * spread, rng.integers(-9, 9, 1000) / 2
+    expected = np.lexsort([times, owners])
+    np.testing.assert_array_equal(_by_patient_and_time(owners, times), [expected, owners[expected], times[expected]])
