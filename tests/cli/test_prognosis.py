@@ -101,5 +101,5 @@ def test_a_run_that_is_killed_leaves_no_file():
 
 
 def test_help_imports_no_numerical_library():
-    code = "import sys; from sksig_ctdna.cli import main\ntry: main(['study', '--help'])\nfinally: print(list(sys.modules))"
+    code = "import sys, sksig_ctdna.cli as cli\ntry: cli.main(['study', '--help'])\nfinally: print(*sys.modules)"
     assert "numpy" not in subprocess.check_output([sys.executable, "-c", code], text=True)

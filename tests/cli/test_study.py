@@ -30,7 +30,7 @@ def test_a_study_agrees_with_the_library_and_its_models_apply(run, pbc_files, ca
     run(f"{STUDY} --covariates =<s> --event-name '{odd}' --horizon 730 --landmark 365 --time-unit days --out r")
 
     X, y = sg.datasets.load_pbcseq("bili")
-    X = X[["age", "labs"]]
+    X = X[["age", "labs"]].rename(index="{:03d}".format)
     with pytest.warns(UserWarning, match="Left out"):
         expected = sg.evaluation.surveillance_table(sg.SkellamNullDetector(), X, y, event_of_interest=2, cv=3)
     np.testing.assert_allclose(table("surveillance"), expected)
@@ -40,7 +40,7 @@ def test_a_study_agrees_with_the_library_and_its_models_apply(run, pbc_files, ca
     assert table("dynamic_comparison")["score"].iloc[0] == pytest.approx(auc)  # one model has one AUC
 
     text = page()
-    assert f"in {expected['found'].iloc[0]} of 140 patients" in text
+    assert f"in {expected['found'].iloc[0]} of 122 patients" in text
     assert all(part in text for part in ("29 with a competing event", "22 not followed beyond day 365", "3-fold"))
     assert not re.search(r"<[us]>|(src|href)=\"(?!data:)", text)
     assert text.count("<img") == len(list(Path("r").glob("*.png"))) == len(list(Path("r").glob("*.pdf"))) == 10
@@ -127,10 +127,10 @@ def test_folds_run_on_a_dask_cluster(run, pbc_files, dask_cluster):
 
 def test_the_worked_study(run, capsys):
     run("--out r")
-    *_, heading, detector, _, _, last_rule = capsys.readouterr().out.splitlines()
+    *_, heading, detector, _, _, _, last_rule = capsys.readouterr().out.splitlines()
     assert "Sensitivity" in heading
-    assert re.match(r" *detector +\d+/140 +\d+/143", detector)
-    assert "empirical Bayes" in last_rule
+    assert re.match(r" *detector +\d+/122 +\d+/134", detector)
+    assert "no marker" in last_rule
     released = (
         "calls.csv detection_comparison.csv rules.csv groups.csv risk_comparison.csv summary.txt trajectories.png"
     )

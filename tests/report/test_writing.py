@@ -24,7 +24,7 @@ def test_no_text_becomes_a_formula_however_the_file_is_split(delimiter, tmp_path
 
 def test_numbers_and_ordinary_text_are_left_alone(tmp_path):
     write_csv(pd.DataFrame({"id": ["007", "a-1"], "x": [-1.5, np.nan]}), tmp_path / "t.csv")
-    assert (tmp_path / "t.csv").read_text().split() == ["id,x", "007,-1.5", "a-1,"]
+    assert (tmp_path / "t.csv").read_text("utf-8-sig").split() == ["id,x", "007,-1.5", "a-1,"]
 
 
 def test_rounding_never_claims_certainty():

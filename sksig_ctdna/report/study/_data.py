@@ -29,12 +29,11 @@ def data_section(study: Study, title: str, flow: Flow, preparation: str = "") ->
     if draws.time_unit is None:
         findings.append("The unit of time was not declared, so times are in the files' own.")
     outcomes = {study.event_name: n_events, "competing event": n_competing, "censored": n_censored}
-    covariates = baseline_table(study.covariates)["all"]
     rows = [
         *((f"Outcome: {name}", _share(patients, n)) for name, patients in outcomes.items()),
         (f"Time to event or censoring, in {study.clock.units}", _quartiles(study.clock.times(study.y["duration"]))),
         ("Draws per patient", _quartiles(draws.lengths)),
-        *((f"{name}: {level}" if level else name, cell) for (name, level), cell in covariates[1:].items()),
+        *_covariate_rows(study.covariates),
     ]
     cohort = pd.DataFrame(rows, columns=["Characteristic", f"All {count(n, 'patient')}"])
     checks = pd.DataFrame(_checks(study), columns=["Check", "Result"])
@@ -42,6 +41,12 @@ def data_section(study: Study, title: str, flow: Flow, preparation: str = "") ->
     return Section(
         title, findings, flow, tables, preparation, {"cohort.csv": cohort, "data_checks.csv": checks}, ["cohort"]
     )
+
+
+def _covariate_rows(covariates: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    if covariates.shape[1]:
+        for (name, level), cell in baseline_table(covariates)["all"].iloc[1:].items():
+            yield f"{name}: {level}", cell
 
 
 def _checks(study: Study) -> Iterator[tuple[str, str]]:

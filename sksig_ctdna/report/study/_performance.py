@@ -118,8 +118,8 @@ class Performance:
             "The time-dependent AUC (Blanche et al., 2013), the Brier score and calibration were weighted for "
             "censoring by the Kaplan-Meier method, and a patient with a competing event counted as a control. "
             "Intervals come from a jackknife over patients, and differences are paired.": True,
-            "“No marker” is the same model with levels picked at random among all draws, so that it keeps the clock, the "
-            "schedule and the covariates.": NO_MARKER in self.validations,
+            "“No marker” is the same model with levels picked at random among all draws, so that it keeps the "
+            "clock, the schedule and the covariates.": NO_MARKER in self.validations,
         }
         return " ".join(sentence for sentence, applies in sentences.items() if applies)
 

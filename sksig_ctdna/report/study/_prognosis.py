@@ -18,7 +18,7 @@ from ._status import Status
 from ._study import Study
 from ._survival import GroupOutcomes, events_compete
 
-_CHANGING = "Time-varying"
+_CHANGING, _N_DRAWS = "Time-varying", "draws in the window"
 
 
 def prognosis_section(study: Study, title: str) -> Section:
@@ -36,7 +36,8 @@ def prognosis_section(study: Study, title: str) -> Section:
     groups = marker if status.exists else pd.Series("all", marker.index, "category", "Patients")
     outcomes = GroupOutcomes(study, groups, y, study.horizon_after_landmark)
 
-    baseline = stats.baseline_table(covariates, marker if status.exists else None)
+    described = covariates.assign(**{_N_DRAWS: status.n_draws})
+    baseline = stats.baseline_table(described, marker if status.exists else None)
     blocks: list[str | Table | Figure] = [
         _baseline_cells(baseline, when),
         outcomes.table(),
@@ -99,7 +100,7 @@ def _landmark_models(
     cox, fine_gray = (
         partial(fit, y, event_of_interest=study.event_of_interest) for fit in (stats.cox, stats.fine_gray)
     )
-    n_draws = status.n_draws.loc[X.index].rename("draws in the window")
+    n_draws = status.n_draws.loc[X.index].rename(_N_DRAWS)
     fits = {ALONE: partial(cox, X, univariable=True)}
     if covariates.shape[1]:
         fits[ADJUSTED] = partial(cox, X)
@@ -143,11 +144,10 @@ def _baseline_cells(baseline: pd.DataFrame, when: str) -> Table:
 
 def _methods(study: Study, status: Status, ratios: dict[str, pd.DataFrame]) -> str:
     when, adjusted = study.clock.moment(study.landmark_time), list(_with_treatment(study))
-    is_compared = status.exists and adjusted
     sentences = {
         f"The landmark was {when}{study.landmark_rule}. Patients who were event-free then were followed from it.": True,
         f"A patient was positive with {status.meaning} in any draw {status.window_words}.": status.exists,
-        "Characteristics were compared by the Kruskal-Wallis, chi-squared or Fisher's exact test.": is_compared,
+        "Characteristics were compared by the Kruskal-Wallis, chi-squared or Fisher's exact test.": status.exists,
         "Survival free of any event is the Kaplan-Meier estimate, with the log-rank test. Incidence is the "
         "Aalen-Johansen estimate (Aalen and Johansen, 1978).": True,
         "Cause-specific hazard ratios came from Cox models (Cox, 1972) with Efron's method for ties, in the patients "

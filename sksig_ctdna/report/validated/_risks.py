@@ -67,17 +67,15 @@ def groups_sections(application: Application, study: Study) -> Iterator[Section]
     performance = Performance(study, _validations(application, study, X, y, horizon))
     groups = pd.Series(grouper.predict(features), X.index, name="group")
     outcomes = GroupOutcomes(study, groups.map("group {}".format).astype("category").rename("Group"), y, horizon)
-    table, since = grouper.group_table(new_cohort=(features, y)), study.clock.moment(study.landmark_time)
+    table = grouper.group_table(horizon, new_cohort=(features, y))
+    table = table.rename(columns=lambda name: name.removesuffix(f"_{horizon:.10g}"))
+    since = study.clock.moment(study.landmark_time)
     within = f"{study.event_name} within {study.clock.span(horizon)} of {since}"
 
     findings = [outcomes.finding(), *performance.findings("The card's", {})]
     blocks: list[str | Table | Figure] = [
         *card_blocks(grouper),
-        groups_table(
-            table,
-            "The groups in this cohort.",
-            f"{study.event_name} within {study.clock.span(grouper.horizon_)} of {since}",
-        ),
+        groups_table(table, "The groups in this cohort.", within),
         outcomes.incidence("incidence"),
         performance.table(f"Prediction of {within}"),
         *performance.calibration_figures(within),
