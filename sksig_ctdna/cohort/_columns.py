@@ -70,6 +70,10 @@ def find_column(table: pd.DataFrame, parameter: str, label: Any) -> pd.Series:
         return pd.Series(table.index.get_level_values(label))
     found = [name for name in table.columns if name == label]
     found = found or [name for name in table.columns if isinstance(name, str) and name.strip() == label]
+    if not found and isinstance(label, str):
+        found = [
+            name for name in table.columns if isinstance(name, str) and name.strip().casefold() == label.casefold()
+        ]
     if len(found) != 1:
         problem = "names several columns" if found else "is not a column"
         raise ValueError(

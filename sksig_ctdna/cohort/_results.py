@@ -115,7 +115,7 @@ def _as_called(values: Floats, calls: Floats, marker: Marker, owner: Owner) -> F
 
 def _read_exposure(column: pd.Series, values: Floats, owner: Owner) -> Floats:
     exposure = read_numbers(column, owner)
-    if not exposure.min() > 0 and (unusable := ~np.isnan(values) & ~(exposure > 0)).any():
+    if not exposure.min(initial=1) > 0 and (unusable := ~np.isnan(values) & ~(exposure > 0)).any():
         first = exposure[np.argmax(unusable)]
         word = "" if np.isnan(first) else f"{first:g}"
         option = Message(f"failed={{{show(column.name)}: {word or None}}}", f'--failed "{column.name}={word}"')
@@ -126,9 +126,9 @@ def _read_exposure(column: pd.Series, values: Floats, owner: Owner) -> Floats:
 
 def _as_counts(values: Floats, exposure: Floats, marker: Marker, owner: Owner) -> Floats:
     """Turn fractions into counts, and refuse fractions that pass for counts."""
-    if np.fmin.reduce(values) < 0:
+    if np.fmin.reduce(values, initial=0) < 0:
         refuse(values < 0, values, marker.values, owner, "a count cannot be negative.")
-    largest, kind = np.fmax.reduce(values), marker.values_are
+    largest, kind = np.fmax.reduce(values, initial=0), marker.values_are
     if kind in _WHOLE_OF:
         if largest > (whole := _WHOLE_OF[kind]):
             advice = f"{kind} cannot be above {whole}. See the other choices of " + argument("values_are")

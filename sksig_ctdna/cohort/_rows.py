@@ -70,7 +70,7 @@ def read_rows(
     for name, declared in {"not_detected": not_detected, "missing": missing}.items():
         check_declared(name, declared, table.columns)
     owners, ids = read_ids(find_column(table, "patient", patient))
-    if patient in table.columns and (totals := totals_rows(owners, ids)).any():
+    if patient not in table.index.names and (totals := totals_rows(owners, ids)).any():
         table = table[~totals]
         owners, ids = read_ids(find_column(table, "patient", patient))
 

@@ -58,6 +58,8 @@ def test_a_draw_with_no_patient_and_a_patient_with_no_draws():
         trajectories(with_last("id", None))
     with pytest.raises(ValueError, match=r"Patient 'B' has no draws.*'count'"):
         trajectories(DRAWS.assign(count=[1, 2, None, None]))
+    with pytest.raises(ValueError, match="The table has no draws"):
+        trajectories(DRAWS[:0], exposure="depth")
     with pytest.raises(ValueError, match="values='cuont' is not a column"):
         trajectories(DRAWS, "cuont")
 

@@ -67,6 +67,7 @@ VARIANTS = {
     "month names, as SAS writes them": CLEAN.assign(day=DATES.dt.strftime("%d%b%Y").str.upper()),
     "month names first": CLEAN.assign(day=DATES.dt.strftime("%B %d, %Y")),
     "spaces around headers": CLEAN.rename(columns=" {} ".format),
+    "headers in capitals": CLEAN.rename(columns=str.upper),
     "month first": CLEAN.assign(day=DATES.dt.strftime("%m/%d/%Y")),
     "repeat draws on one day": split_draws(CLEAN),
     "visits without a result": pd.concat([CLEAN, CLEAN.assign(day=CLEAN["day"] + 1, count=np.nan, depth=np.nan)]),
