@@ -136,4 +136,5 @@ def test_the_worked_study(run, capsys):
     )
     released += " levy_area.png null_fit.pdf detection_forest.png incidence.png risk_forest.png"
     assert all(Path("r", name).stat().st_size for name in [*released.split(), "patient_risk.png", "report.html"])
-    assert table("risk_comparison")["score"].min() > 0.65
+    scores = pd.read_csv("r/risk_comparison.csv", index_col="estimator")["score"]
+    assert scores.drop("no marker").min() > 0.65 > scores["no marker"]

@@ -61,7 +61,8 @@ def ratio_finding(ratios: Mapping[str, pd.DataFrame], subject: str, covariates: 
         interval(row[_RATIO].to_numpy(float), name="95% CI") + conditions.get(name, given) for name, row in rows.items()
     ]
     findings, fullest = [f"{scope}, the hazard ratio of {subject} was {listed(sizes)}."], list(rows.values())[-1]
-    if fullest["pvalue"] > _LEVEL:
+    changes_sides = len({row["hazard_ratio"] > 1 for row in rows.values()}) > 1
+    if fullest["pvalue"] > _LEVEL or changes_sides:
         findings.append("That is no clear gain over no marker.")
     elif rows.get(ADJUSTED, next(iter(rows.values())))["proportional_pvalue"] < _LEVEL:
         findings.append("The ratio is not constant in time, so read it as an average.")
