@@ -3,7 +3,7 @@
 from ._comparison import comparison_blocks as comparison_blocks
 from ._data import data_section as data_section
 from ._dynamic_risk import dynamic_risk_section as dynamic_risk_section
-from ._performance import NO_MARKER as NO_MARKER, Performance as Performance
+from ._performance import NO_MARKER as NO_MARKER, Performance as Performance, validate_each as validate_each
 from ._prognosis import prognosis_section as prognosis_section
 from ._response import response_section
 from ._scorecard import scorecard_section as scorecard_section

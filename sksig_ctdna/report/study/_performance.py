@@ -19,6 +19,13 @@ NO_MARKER = "no marker"
 _WRITERS = {"AUC": score, "observed risk": percent, "expected risk": percent, "Brier score": score}
 
 
+def validate_each(models: Mapping[str, Any], X: Any, y: Any, **options: Any) -> dict[str, Validation]:
+    """Validate several models alike."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* have a missing value in")  # the card's own use has said so
+        return {name: validate(model, X, y, **options) for name, model in models.items()}
+
+
 @dataclass(frozen=True, eq=False)
 class Performance:
     """The validations of a model, which comes first, and of its baselines."""
@@ -30,11 +37,9 @@ class Performance:
     def cross_validated(cls, study: Study, models: Mapping[str, Any], X: Any, y: Any, horizon: float) -> Self:
         """Validate models that could be fitted to everyone, and the first of them without the marker."""
         models = {**models, NO_MARKER: without_marker(next(iter(models.values())))}
-        options = {"horizon": horizon, "n_repeats": study.repeats, **study.cross_validation}
         try:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", ".* have a missing value in")  # the fit to everyone has said so
-                return cls(study, {name: validate(model, X, y, **options) for name, model in models.items()})
+            options = {"horizon": horizon, "n_repeats": study.repeats, **study.cross_validation}
+            return cls(study, validate_each(models, X, y, **options))
         except ValueError as refusal:
             raise ValueError(
                 f"The model could be fitted, but not cross-validated in {study.folds} folds. " + str(refusal)

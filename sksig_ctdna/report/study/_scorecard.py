@@ -57,7 +57,7 @@ def scorecard_section(study: Study, title: str) -> Section:
         f"{grouper.n_groups_} groups.",
         *performance.findings(
             f"For {within}, with the search repeated in each fold, the",
-            {in_groups: f"a Cox model cut into {grouper.n_groups} groups"},
+            {in_groups: f"a Cox model cut into {grouper.n_groups} groups", "Cox": "that model uncut"},
         ),
     ]
     groups = pd.Series(model.predict(X), name="Group").map("Group {}".format).astype("category")

@@ -111,13 +111,18 @@ def _findings(table: pd.DataFrame, study: Study, alpha: float, opening: str) -> 
     gain = table.loc[NO_MARKER, _GAIN].to_numpy(float)
     verdict = "adds to" if gain[1] > 0 else "shows no clear gain over"
     findings.append(
-        f"At equal false alarms, the marker {verdict} the schedule of draws alone: the difference in sensitivity was "
-        f"{interval(gain, _points, '95% CI')} percentage points."
+        f"At equal false alarms, the marker {verdict} the schedule of draws alone: the difference in percentage points "
+        f"of sensitivity was {interval(gain, _points, '95% CI')}."
     )
     for kind in ("level threshold", "empirical Bayes"):
         rules = table[table.index.str.startswith(kind)].sort_values("gain")
         findings.append(
-            gain_finding(rules[_GAIN].iloc[0].tolist(), f"the rule “{rules.index[0]}”", "sensitivity", _points)
+            gain_finding(
+                rules[_GAIN].iloc[0].tolist(),
+                f"the rule “{rules.index[0]}”",
+                "percentage points of sensitivity",
+                _points,
+            )
         )
     for name, rule in table[table.index.str.startswith("any positive")].head(1).iterrows():
         alarms = count(int(rule["false_alarms"]), "false alarm")

@@ -24,7 +24,9 @@ def differences_section(application: Application, study: Study, methods: str) ->
     """Set this cohort beside what the model's file says of its own."""
     own, new = application.protocol.cohort, study.summary
     n_events = int(study.is_case.sum())
-    findings = [f"This cohort has {count(len(study.X), 'patient')}, {n_events:,} of them with {study.event_name}."]
+    findings = [
+        f"Follow-up ended in {study.event_name} for {n_events:,} of this cohort's {count(len(study.X), 'patient')}."
+    ]
     sizes = ["Patients", f"{describe(application.model)['n_patients'] or 0:,}", f"{len(study.X):,}"]
     if own:
         cells, finding = _by_summaries(own, new, study.clock)

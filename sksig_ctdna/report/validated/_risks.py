@@ -16,7 +16,7 @@ from .._card import card_blocks, groups_table
 from .._document import Figure, Flow, Locked, Section, Table
 from .._methods import dynamic_risk_methods, grouper_methods
 from ..applied import Application
-from ..study import NO_MARKER, GroupOutcomes, Performance, Study
+from ..study import NO_MARKER, GroupOutcomes, Performance, Study, validate_each
 
 _MODEL, _LAST_VALUE = "locked model", "last value"
 _RECALIBRATED = "recalibrated.json"
@@ -90,8 +90,7 @@ def _validations(application: Application, study: Study, X: Any, y: Any, horizon
     models = {_MODEL: application.model}
     if trajectory_columns(study.X):
         models[NO_MARKER] = without_marker(application.model)
-    options: dict[str, Any] = {"cv": "prefit", "horizon": horizon, "random_state": study.seed}
-    return {name: validate(model, X, y, **options) for name, model in models.items()}
+    return validate_each(models, X, y, cv="prefit", horizon=horizon, random_state=study.seed)
 
 
 def _files(performance: Performance) -> dict[str, pd.DataFrame]:
