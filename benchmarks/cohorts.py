@@ -1,10 +1,16 @@
 """The real cohorts with several draws per patient."""
 
+import io
+import subprocess
+from pathlib import Path
+
 import pandas as pd
 
 import sksig_ctdna as sg
 
 SERIAL = "pbcseq", "evidence", "caret_psa", "spectrum_ca125", "msk", "cairo5_delfi", "cairo5_ddpcr", "inspire"
+# Read from R's packages, by cohorts.R. None was looked at until the risk model was settled.
+FROM_R = "csl", "fev", "nafld, fib4", "nafld, chol", "nafld, hdl", "nafld, sbp", "nafld, dbp"
 
 
 def real_cohort(data, name):
@@ -12,6 +18,19 @@ def real_cohort(data, name):
     if name == "pbcseq":
         return pbcseq("bili")
     draws = pd.read_csv(data / "serial" / f"{name}.csv").rename(columns={"hge_per_ml": "value", "count": "value"})
+    return _from_table(draws)
+
+
+def cohort_from_r(name):
+    """Return X, y and the event of interest, or None if R or the package that has the cohort is not installed."""
+    try:
+        text = subprocess.check_output(["Rscript", Path(__file__).with_name("cohorts.R"), *name.split(", ")], text=True)
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return _from_table(pd.read_csv(io.StringIO(text)))
+
+
+def _from_table(draws):
     draws = draws.dropna(subset=["day", "value", "time", "event"]).query("time >= 0")
     draws = draws.groupby(["patient", "day"], as_index=False).mean(numeric_only=True)
     X = sg.to_trajectories(

@@ -4,15 +4,18 @@ import subprocess
 import tempfile
 import warnings
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 import sksig_ctdna as sg
 from sksig_ctdna import evaluation as ev
+from sksig_ctdna.cohort import default_horizon
 
-from .cohorts import pbcseq, real_cohort
+from .cohorts import FROM_R, cohort_from_r, pbcseq, real_cohort
 from .measure import best_times, duration, has_data, peak_megabytes, print_table
 
 # The cohorts that were in view while the method was chosen, with their horizons in days.
@@ -76,43 +79,56 @@ def against_the_last_value(cohorts):
     """Yield a row for each cohort, and then their means."""
     scores = []
     for name, ((X, y, cause), horizon) in cohorts.items():
-        models = [
-            ev.LastValueRiskModel(horizon, event_of_interest=cause),
-            sg.DynamicRiskModel(horizon, event_of_interest=cause, history=False),
-            sg.DynamicRiskModel(horizon, event_of_interest=cause),
-        ]
-        results = [ev.validate(model, X, y, n_repeats=3) for model in models]
-        estimates = pd.concat([result.summary["estimate"] for result in results], axis=1)
-        scores.append([*estimates.loc["AUC"], *estimates.loc["Brier skill"]])
-        calibration = estimates.loc[["observed / expected", "calibration slope"]].iloc[:, -1]
-        size = f"{results[0].n_patients} / {results[0].n_events}"
-        yield name, horizon, size, *map("{:.3f}".format, scores[-1]), *map("{:.2f}".format, calibration)
-    yield "**mean**", "", "", *map("{:.3f}".format, np.mean(scores, axis=0)), "", ""
+        model = sg.DynamicRiskModel(horizon, event_of_interest=cause)
+        models = {
+            "no marker": ev.without_marker(model),
+            "last value": ev.LastValueRiskModel(horizon, event_of_interest=cause),
+            "level only": sg.DynamicRiskModel(horizon, event_of_interest=cause, history=False),
+            "full": model,
+        }
+        results = {key: ev.validate(each, X, y, n_repeats=3 if len(X) < 1000 else 1) for key, each in models.items()}
+        estimates = pd.DataFrame({key: result.summary["estimate"] for key, result in results.items()})
+        gain = ev.compare_validations(results, reference="last value").summary.iloc[-1]
+        scores.append([*estimates.loc["AUC"], *estimates.loc["Brier skill", ["last value", "full"]], gain.difference])
+        limits = f"{gain.difference:+.3f} ({gain.difference_lower:+.3f} to {gain.difference_upper:+.3f})"
+        size, slope = f"{results['full'].n_patients:,} / {results['full'].n_events}", estimates["full"].iloc[-1]
+        yield name, f"{horizon:,g}", size, *map("{:.3f}".format, scores[-1][:-1]), limits, f"{slope:.2f}"
+    *means, gain = np.mean(scores, axis=0)
+    yield "**mean**", "", "", *map("{:.3f}".format, means), f"{gain:+.3f}", ""
+
+
+def unseen_cohorts():
+    """Return those that R can give, each at the default horizon, so that nothing about them was chosen."""
+    cohorts = {}
+    for name in FROM_R:
+        if (cohort := cohort_from_r(name)) is None:
+            print(f"\n{name} is left out: see benchmarks/README.md for the R package that has it.")
+            continue
+        X, y, cause = cohort
+        cohorts[name] = cohort, round(default_horizon(y["event"] == cause, y["duration"], X.array.draws))
+    return cohorts
 
 
 def accuracy(data):
-    models = "last value", "level only", "full"
-    scores = [f"{score}, {model}" for score in ("AUC", "skill") for model in models]
-    columns = ["Cohort", "Horizon", "Patients / events", *scores, "O/E, full", "Slope, full"]
+    scores = [f"AUC, {model}" for model in ("no marker", "last value", "level only", "full")]
+    scores += ["Skill, last value", "Skill, full", "Gain in AUC over the last value"]
     others = {f"pbcseq, {marker}": (pbcseq(marker), 730) for marker in OTHER_MARKERS}
     others["pbcseq, 7 markers and 3 covariates"] = pbcseq(["bili", *OTHER_MARKERS], covariates=True), 730
-    tables = {"Other markers of pbcseq": others}
+    tables = {"Cohorts that played no part in choosing the defaults": unseen_cohorts()}
     if data:
         cohorts = {name: real_cohort(data, name) for name in SEEN}
         others["msk"] = real_cohort(data, "msk"), 730
-        tables = {
-            "The seven cohorts that were in view while the method was chosen": {
-                name: (cohorts[name], horizon) for name, horizon in SEEN.items()
-            },
-            "The same at twice the horizon": {name: (cohorts[name], 2 * horizon) for name, horizon in SEEN.items()},
-            "Markers and a cohort that played no part in the choice": others,
-        }
+        for title, factor in (("The seven cohorts that chose the defaults", 1), ("The same at twice the horizon", 2)):
+            tables[title] = {name: (cohorts[name], factor * horizon) for name, horizon in SEEN.items()}
+    tables["Other markers and cohorts"] = others
     rng = np.random.default_rng(0)
     tables["Simulated patients with baselines of their own"] = {
         f"{n} patients": ((*own_baselines(n, rng), 1), HORIZON) for n in (50, 500)
     }
     for title, cohorts in tables.items():
-        print_table(title, columns, against_the_last_value(cohorts))
+        if cohorts:
+            columns = ["Cohort", "Horizon", "Patients / events", *scores, "Slope, full"]
+            print_table(title, columns, against_the_last_value(cohorts))
 
 
 def risk_coverage(n_cohorts=100):
@@ -128,6 +144,47 @@ def risk_coverage(n_cohorts=100):
             held.append((risks["lower"] <= truth) & (truth <= risks["upper"]))
         shares = pd.Series(np.mean(held, axis=0))
         yield n, *map("{:.1%}".format, (shares.mean(), *shares.groupby(band).mean()))
+
+
+def top_coverage(n_cohorts=100):
+    """Yield the coverage at the top of the range, where unseen differences between patients keep the risk below 1.
+
+    The hazard is 0.1 × exp(slope × z) a horizon, times a gamma frailty with mean 1 and this variance.
+    """
+    rng, z = np.random.default_rng(0), ndtri([0.95, 0.99, 0.999])
+    new = as_cohort(np.zeros((len(z), 1)), np.exp(z)[:, None], np.tile([HORIZON, np.inf], (len(z), 1)))[0]
+    for slope, variance, n in product((1.5, 3), (0.5, 2), (150, 1000)):
+        truth, held = 1 - (1 + variance * 0.1 * np.exp(slope * z)) ** (-1 / variance), []
+        for _ in range(n_cohorts):
+            own = rng.normal(size=(n, 1))
+            hazard = 0.1 * np.exp(slope * own[:, 0]) * rng.gamma(1 / variance, variance, n)
+            ends = np.c_[rng.uniform(200, 900, n), HORIZON * rng.exponential(size=n) / hazard]
+            model = sg.DynamicRiskModel(HORIZON).fit(*as_cohort(np.zeros((n, 1)), np.exp(own), ends))
+            risks = model.risk_at_each_draw(new)
+            held.append((risks["lower"] <= truth) & (truth <= risks["upper"]))
+        yield (
+            slope,
+            variance,
+            n,
+            *(f"{share:.0%} of {risk:.3f}" for share, risk in zip(np.mean(held, axis=0), truth, strict=True)),
+        )
+
+
+def gains_over_no_marker(n_cohorts=100):
+    """Yield how often the paired interval shows a gain, for a marker of noise and for a weak one."""
+    rng = np.random.default_rng(0)
+    model = sg.DynamicRiskModel(HORIZON)
+    for name, share in (("noise", 0), ("weak", 0.4)):
+        lower_limits = []
+        for _ in range(n_cohorts):
+            X, y = wandering_cohort(150, rng)
+            draws = sg.to_long(X)
+            draws["level"] = draws["level"] ** share * rng.lognormal(size=len(draws))
+            X = sg.to_trajectories(draws, patient="id", time="time", values="level")
+            models = {"no marker": ev.without_marker(model), "marker": model}
+            gain = ev.compare_validations({key: ev.validate(each, X, y) for key, each in models.items()})
+            lower_limits.append(gain.summary["difference_lower"].iloc[1])
+        yield name, f"{np.mean(np.greater(lower_limits, 0)):.0%}"
 
 
 def validation_coverage(n_cohorts=200):
@@ -185,5 +242,8 @@ def run(arguments):
     accuracy(arguments.data)
     bands = "All draws", "True risk under 5%", "5% to 20%", "Over 20%"
     print_table("Coverage of the 95% interval of a risk", ["Patients in fit", *bands], risk_coverage())
+    percentiles = "95th percentile", "99th", "99.9th"
+    print_table("The same at the top of the range", ["Slope", "Frailty", "Patients", *percentiles], top_coverage())
+    print_table("Gains over no marker", ["Marker", "Cohorts that show a gain"], gains_over_no_marker())
     measures = "AUC", "Brier score", "Brier skill", "O/E", "Slope"
     print_table("Coverage of validate's 95% limits", ["Design", *measures], validation_coverage())

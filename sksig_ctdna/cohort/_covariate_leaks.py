@@ -29,9 +29,12 @@ def refuse_leaks(covariates: Sequence[Covariate], values: Floats, event: Ints, d
     """Raise an error that names the first such column. `values` is covariates × patients."""
     statuses = [event == code for code in np.unique(event)]
     with_event = [np.flatnonzero(event == code) for code in np.unique(event[event > 0])]
+    if len(with_event) > 1:
+        with_event.append(np.flatnonzero(event))
     for covariate, column in zip(covariates, values, strict=True):
         name = f"Column {show(covariate.name)}"
-        copied = "status" if _copies_status(column, statuses) else None
+        only_with_event = any(_is_filled_only_for(rows, ~np.isnan(column)) for rows in with_event)
+        copied = "status" if only_with_event or _copies_status(column, statuses) else None
         if covariate.ordered and (
             _same_ranks(column, duration, _SAME_RANKS_OF_ALL)
             or any(_same_ranks(column[rows], duration[rows], _SAME_RANKS_OF_EVENTS) for rows in with_event)
@@ -89,5 +92,17 @@ def _tells_apart(codes: Ints, marked: Bools) -> bool:
     if np.minimum(inside, everyone - inside).sum() > _SLIPS * min(n_marked, n_others):
         return False
     # Of all the ways to mark this many patients, at most 2 ** codes agree with the codes.
-    log_ways = lgamma(len(marked) + 1) - lgamma(n_marked + 1) - lgamma(n_others + 1)
-    return bool(len(everyone) * log(2) - log_ways < log(_CHANCE))
+    return len(everyone) * log(2) - _log_ways(len(marked), n_marked) < log(_CHANCE)
+
+
+def _is_filled_only_for(patients: Ints, is_filled: Bools) -> bool:
+    """Whether a column is filled in for most of these patients and for nobody else, as the site of a relapse is."""
+    n_filled = np.count_nonzero(is_filled)
+    if np.count_nonzero(is_filled[patients]) < n_filled or 2 * n_filled <= len(patients):
+        return False
+    return _log_ways(len(patients), n_filled) - _log_ways(len(is_filled), n_filled) < log(_CHANCE)
+
+
+def _log_ways(n: float, chosen: float) -> float:
+    """Return the logarithm of the binomial coefficient."""
+    return lgamma(n + 1) - lgamma(chosen + 1) - lgamma(n - chosen + 1)

@@ -50,7 +50,11 @@ class Censoring:
         wave, shape = np.searchsorted(self._waves, self.enters), (len(self._waves), len(self.times))
         entered, left, censored = (
             np.bincount(wave[who] * shape[1] + places[who], minlength=shape[0] * shape[1]).reshape(shape).cumsum(axis=0)
-            for places, who in ((self.enters, counted), (self.leaves, counted), (self.leaves, counted & self.is_censored))
+            for places, who in (
+                (self.enters, counted),
+                (self.leaves, counted),
+                (self.leaves, counted & self.is_censored),
+            )
         )
         steps = 1 - np.pad(divide(censored, np.cumsum(entered - left, axis=1) + censored), ((0, 0), (1, 0)))
         # A curve can reach 0 before others of its patients enter, so steps to 0 are counted apart.

@@ -8,6 +8,7 @@ from scipy.special import exprel, ndtri
 
 from .._core.types import Floats
 from ..stats import COMPETING, OF_INTEREST
+from ._ceiling import Ceiling
 from ._hazards import Hazard
 from ._landmarks import Landmarks
 
@@ -19,15 +20,14 @@ class Incidence:
     own: Hazard
     #: Of all other causes together. None if nothing competed.
     competing: Hazard | None
-    #: The number of events that the risks rest on. No risk is more certain than if just these patients had been seen,
-    #: and all had had the event: the hazards alone would give 0.9999999 from a few events that came soon after a draw.
-    n_events: float
+    ceiling: Ceiling
 
     @classmethod
     def of(cls, matrix: Floats, precision: Floats, rows: Landmarks) -> Self:
         """Fit the hazards, with this prior precision for each term."""
         competing = Hazard.of(matrix, precision, rows, COMPETING) if rows.n_patients_with(COMPETING) else None
-        return cls(Hazard.of(matrix, precision, rows, OF_INTEREST), competing, rows.n_patients_with(OF_INTEREST))
+        own = Hazard.of(matrix, precision, rows, OF_INTEREST)
+        return cls(own, competing, Ceiling.of(rows, own.coefficients @ matrix))
 
     def recalibrated(self, matrix: Floats, rows: Landmarks) -> "Incidence":
         """Fit the second stage of each hazard to other patients."""
@@ -37,17 +37,14 @@ class Incidence:
             competing = Hazard.constant(len(matrix) - 1, rows, COMPETING)
         else:
             competing = self.competing.recalibrated(matrix, rows, COMPETING)
-        return Incidence(self.own.recalibrated(matrix, rows, OF_INTEREST), competing, rows.n_patients_with(OF_INTEREST))
-
-    @property
-    def highest_risk(self) -> float:
-        """Jeffreys' estimate of a proportion from n of n, (n + ½) / (n + 1)."""
-        return 1 - 0.5 / (self.n_events + 1)
+        own = self.own.recalibrated(matrix, rows, OF_INTEREST)
+        return Incidence(own, competing, Ceiling.of(rows, own.coefficients @ matrix))
 
     def risks(self, matrix: Floats, shares: Floats) -> Floats:
         """Return draws × times, for times that are these shares of the horizon."""
         own, competing = self.own.predict(matrix), self.competing.predict(matrix) if self.competing else 0.0
-        return np.minimum(np.column_stack([_incidence(own, competing, share) for share in shares]), self.highest_risk)
+        risks = np.column_stack([_incidence(own, competing, share) for share in shares])
+        return np.minimum(risks, self.ceiling.highest_risk)
 
     def with_limits(self, matrix: Floats, share: float, confidence_level: float) -> Floats:
         """Return the risks with their lower and upper limits, as three rows.
@@ -63,13 +60,15 @@ class Incidence:
             by_own = _incidence(own * np.exp(step * own_error), competing, share)
             by_competing = _incidence(own, competing * np.exp(-step * competing_error), share)
             limits.append(risk + np.sign(step) * np.hypot(by_own - risk, by_competing - risk))
-        highest_lower = tail ** (1 / self.n_events)  # Clopper and Pearson's lower limit for n of n
-        return np.array([risk, *limits]).clip(0, [[self.highest_risk], [highest_lower], [1]])
+        highest = self.ceiling.highest_risk
+        return np.array([risk, *limits]).clip(
+            0, [[highest], [min(self.ceiling.highest_lower_limit(tail), highest)], [1]]
+        )
 
     def as_state(self) -> dict[str, Any]:
         """Return what a locked model stores."""
         competing = self.competing.as_state() if self.competing else None
-        return {"own": self.own.as_state(), "competing": competing, "n_events": self.n_events}
+        return {"own": self.own.as_state(), "competing": competing, "ceiling": self.ceiling.as_state()}
 
     @classmethod
     def from_state(cls, state: dict[str, Any], n_terms: int) -> Self:
@@ -78,9 +77,7 @@ class Incidence:
         competing = None if state["competing"] is None else Hazard.from_state(state["competing"], n_terms)
         if competing and len(competing.spline.correction) != len(own.spline.correction):
             raise ValueError("its two hazards have different numbers of periods")
-        if not float(state["n_events"]) >= 1:
-            raise ValueError("its risks rest on no events")
-        return cls(own, competing, float(state["n_events"]))
+        return cls(own, competing, Ceiling.from_state(state["ceiling"]))
 
 
 def _incidence(own: Floats, competing: Floats | float, share: float) -> Floats:

@@ -1,5 +1,6 @@
 """The first stage: a ridge Poisson regression of one cause on the terms of each draw."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,14 +12,18 @@ from ._terms import Term
 
 #: The prior standard deviation of a log hazard ratio, for one standard deviation of a term. The level is expected to
 #: matter most. The terms of the history are many and alike, so each gets a small share.
-PRIOR_SPREAD = {"level": 0.7, "time": 0.4, "covariate": 0.25, "history": 0.15}
+PRIOR_SPREAD = {"level": 0.7, "time": 0.4, "covariate": 0.4, "history": 0.15}
 # Draws at a time, so that the weighted copy stays in the cache.
 _BATCH = 4096
 
 
 def prior_precision(terms: Sequence[Term]) -> Floats:
-    """Return 1 / variance of each coefficient's normal prior."""
-    return np.array([PRIOR_SPREAD[term.kind] ** -2 for term in terms])
+    """Return 1 / variance of each coefficient's normal prior.
+
+    The markers share their prior variance, and so do the covariates. Otherwise each useless one would add its noise.
+    """
+    n_sources = Counter(kind for kind, _ in {(term.kind, term.factors[0].source) for term in terms})
+    return np.array([n_sources[term.kind] / PRIOR_SPREAD[term.kind] ** 2 for term in terms])
 
 
 def fit_poisson(

@@ -16,12 +16,12 @@ from ._state import read_array, read_rising
 
 #: The hazard is constant within each of this many equal periods of the horizon: months, if it is half a year.
 N_PERIODS = 6
-# The inner knots are at these quantiles among the events, where the data can place a bend.
-_KNOT_QUANTILES = 0.05, 0.25, 0.5, 0.75
+# The inner knots are at the quartiles among the events, where the data can place a bend.
+_KNOT_QUANTILES = 0.25, 0.5, 0.75
 _BINS_BETWEEN_KNOTS = 16
-# Prior standard deviations on the log hazard: a change of slope at a knot, a step between periods, and the change of
-# slope over the whole horizon. With few events they leave the first stage as it is.
-_BEND, _STEP, _FADE = 0.25, 0.4, 0.25
+# The prior standard deviation, on the log hazard, of each change of slope and of each step between periods. With few
+# events it leaves the first stage as it is.
+_PRIOR_SPREAD = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +44,12 @@ class Spline:
         knots = np.unique(np.r_[log_hazard.min(), inner, log_hazard.max()])
         centres, events, expected = _tabulate(knots, log_hazard, happened, exposure)
         middle = float(np.median(inner))
-        basis, spreads = _basis(centres, knots, middle)
+        basis = _basis(centres, knots, middle)
         likelihood = poisson_likelihood(basis.reshape(len(basis), -1), events.ravel(), expected.ravel())
-        coefficients, information = fit_ridge(likelihood, repeats / spreads**2)
+        penalty = np.append(0, np.full(len(basis) - 1, repeats / _PRIOR_SPREAD**2))
+        coefficients, information = fit_ridge(likelihood, penalty)
 
-        at_knots = _basis(knots, knots, middle)[0]
+        at_knots = _basis(knots, knots, middle)
         # A higher first-stage hazard never gives a lower one.
         corrected = np.maximum.accumulate(knots + np.tensordot(coefficients, at_knots, 1), axis=1)
         mean = at_knots.mean(axis=1)
@@ -90,16 +91,16 @@ def _tabulate(knots: Floats, log_hazard: Floats, happened: Bools, exposure: Floa
     return np.interp(np.arange(n_bins), knot_bins, knots), events, passing_through + partial
 
 
-def _basis(log_hazard: Floats, knots: Floats, middle: float) -> tuple[Floats, Floats]:
-    """Return terms × periods × values, and each term's prior standard deviation. The intercept and the slope lead."""
+def _basis(log_hazard: Floats, knots: Floats, middle: float) -> Floats:
+    """Return terms × periods × values. The intercept and the slope come first."""
     period = np.arange(N_PERIODS)[:, None]
-    terms: list[tuple[Array | float, float]] = [
-        (1.0, np.inf),
-        (log_hazard - middle, _BEND),
-        ((log_hazard - middle) * (period - period.mean()) / N_PERIODS, _FADE),
+    terms: list[Array | float] = [
+        1.0,
+        log_hazard - middle,
+        # The slope can fade over the horizon, as it does when those at the highest risk have their events first.
+        (log_hazard - middle) * (period - period.mean()) / N_PERIODS,
         # Each bend acts outwards from the middle, so that the prior treats low and high hazards alike.
-        *(((log_hazard - knot) * ((log_hazard > knot) == (knot >= middle)), _BEND) for knot in knots[1:-1]),
-        *(((period >= first) - np.mean(period >= first), _STEP) for first in range(1, N_PERIODS)),
+        *((log_hazard - knot) * ((log_hazard > knot) == (knot >= middle)) for knot in knots[1:-1]),
+        *((period >= first) - np.mean(period >= first) for first in range(1, N_PERIODS)),
     ]
-    shape = N_PERIODS, len(log_hazard)
-    return np.array([np.broadcast_to(term, shape) for term, _ in terms]), np.array([spread for _, spread in terms])
+    return np.array([np.broadcast_to(term, (N_PERIODS, len(log_hazard))) for term in terms])

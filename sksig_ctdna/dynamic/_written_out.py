@@ -15,7 +15,7 @@ def write_out(design: Design, incidence: Incidence) -> dict[str, pd.DataFrame]:
     if design.half_life is not None:
         constants["half-life"] = design.half_life
     constants |= {f"{marker}: floor": scale.floor for marker, scale in design.markers.items()}
-    constants["highest risk"] = incidence.highest_risk
+    constants["highest risk"] = incidence.ceiling.highest_risk
     return {
         "terms": _terms(design, incidence),
         "scales": _scales(design),

@@ -121,3 +121,94 @@ def test_the_poisson_regression_against_a_general_optimiser():
 
     fitted = fit_ridge(poisson_likelihood(matrix, events, exposure), penalty)[0]
     np.testing.assert_allclose(fitted, minimize(loss, np.zeros(3)).x, atol=1e-5)
+
+
+def frail(n, seed):
+    """Patients differ in what the level does not show, so the risk at a high level stays short of 1."""
+    rng = np.random.default_rng(seed)
+    z = rng.normal(size=n)
+    ends = np.c_[rng.uniform(200, 900, n), 180 * np.expm1(2 * rng.exponential(size=n)) / (0.2 * np.exp(3 * z))]
+    return cohort(np.exp(z), ends, DAYS[:1])
+
+
+def risk_in_frail_patients(z, time=180):
+    return 1 - (1 + 0.2 * np.exp(3 * z) * time / 180) ** -0.5
+
+
+def first_draws(levels):
+    return trajectories(pd.DataFrame({"id": range(len(levels)), "day": 0, "count": levels}))
+
+
+@pytest.mark.parametrize("n", [120, 1000])
+def test_intervals_cover_the_top_of_the_range(n):
+    z = np.array([2, 2.33, 3])
+    fits = [sg.DynamicRiskModel(180).fit(*frail(n, seed)) for seed in range(30)]
+    risks = pd.concat(model.risk_at_each_draw(first_draws(np.exp(z))) for model in fits)
+    truth = np.tile(risk_in_frail_patients(z), len(fits))
+    assert np.mean((risks["lower"] <= truth) & (truth <= risks["upper"])) >= 0.9
+    assert risks["lower"].median() > 0.55
+    assert risks["risk"].max() <= 1 - 0.5 / (max(model.n_events_ for model in fits) + 1)
+
+
+def test_the_spline_follows_a_risk_that_levels_off():
+    z, times = np.array([-1, 0, 1, 1.65]), np.array([30, 180])
+    curves = sg.DynamicRiskModel(180).fit(*frail(20_000, 0)).predict_cumulative_incidence(first_draws(np.exp(z)), times)
+    np.testing.assert_allclose(curves, risk_in_frail_patients(z[:, None], times), atol=0.03)
+
+
+def test_useless_covariates_cost_little():
+    (X, y), (others, outcome) = steady(150, 0), steady(2000, 1)
+    rng = np.random.default_rng(0)
+    wide, others_wide = (pd.DataFrame(rng.normal(size=(len(each), 40))).assign(s=each) for each in (X, others))
+    alone = sg.DynamicRiskModel(360).fit(X, y).score(others, outcome)
+    assert sg.DynamicRiskModel(360).fit(wide, y).score(others_wide, outcome) > alone - 0.03
+
+
+def test_a_category_of_one_patient_moves_the_risk_little():
+    X, y = steady(300, 0)
+    first_event = np.argmin(np.where(y["event"] == 1, y["duration"], np.inf))
+    table = pd.DataFrame({"site": np.where(np.arange(300) == first_event, "rare", "usual"), "s": X})
+    model = sg.DynamicRiskModel(360).fit(table, y)
+    rare, usual = (model.predict(table.assign(site=site)).mean() for site in ("rare", "usual"))
+    assert rare < 2.5 * usual
+
+
+def test_the_clock_follows_a_hazard_that_peaks():
+    rng = np.random.default_rng(0)
+    ends = np.c_[np.full(2000, 1200), np.where(rng.random(2000) < 0.5, rng.lognormal(np.log(450), 0.3, 2000), 1e4)]
+    X, y = cohort(rng.lognormal(size=(2000, len(DAYS))), ends)
+    by_day = sg.DynamicRiskModel(120).fit(X, y).risk_at_each_draw(X)["risk"].groupby("time").mean()
+    assert by_day[360] > 3 * max(by_day[60], by_day[960])
+
+
+@pytest.mark.parametrize("scale", ["detected or not", "rank", "logarithm"])
+def test_the_level_is_read_on_the_scale_that_matters(scale):
+    """Beside a covariate, so that the spline cannot make up for a wrong scale."""
+    rng, n = np.random.default_rng(0), 10_000
+    z, covariate = rng.normal(size=(2, n))
+    level, log_ratio = {
+        "detected or not": (rng.lognormal(0, 2, n) * (z > -0.5), 2.0 * (z > -0.5)),
+        "rank": (np.exp(np.exp(z)), z),
+        "logarithm": (np.exp(z + 8 * (z > 0)), 0.25 * (z + 8 * (z > 0))),
+    }[scale]
+    hazard = np.exp(log_ratio + covariate) / 3000
+    X, y = cohort(level, np.c_[np.full(n, 400), rng.exponential(1 / hazard)], DAYS[:1])
+    X = pd.DataFrame({"covariate": covariate, "series": X})
+    error = sg.DynamicRiskModel(360).fit(X, y).predict(X) + np.expm1(-360 * hazard)
+    assert np.abs(error).mean() < 0.015
+
+
+def test_in_a_small_cohort_the_history_costs_little_where_only_the_level_matters():
+    def noisy(n, seed):
+        rng = np.random.default_rng(seed)
+        level = rng.lognormal(0, 1, (n, len(DAYS)))
+        waits = rng.exponential(2500 / level)
+        return cohort(level, np.c_[np.full(n, 1200), np.where(waits < 60, DAYS + waits, 1e4).min(axis=1)])
+
+    others = noisy(2000, 99)
+    scores = [
+        [sg.DynamicRiskModel(60, history=history).fit(*noisy(50, seed)).score(*others) for history in (False, True)]
+        for seed in range(10)
+    ]
+    level_only, full = np.mean(scores, axis=0)
+    assert full > level_only - 0.004

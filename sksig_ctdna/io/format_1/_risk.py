@@ -34,7 +34,7 @@ def risk_state(settings: Data, learned: Data) -> Data:
         "incidence": {
             "own": _hazard(learned["hazard"]),
             "competing": competing and _hazard(competing),
-            "n_events": float("inf"),  # its risks had no upper bound
+            "ceiling": {"highest_risk": 1.0, "top_risk": 1.0, "top_patients": float("inf")},  # it had none
         },
     }
 

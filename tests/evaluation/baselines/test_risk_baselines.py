@@ -1,9 +1,15 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 from cohorts import labelled, outcome, risk_cohort
+from sksurv.linear_model import CoxPHSurvivalAnalysis
+from sksurv.util import Surv
 
 from sksig_ctdna import evaluation as ev
+from sksig_ctdna.evaluation.baselines._cause_models import RidgeCox
 
 
 def test_risk_baselines_are_no_straw_men():
@@ -29,3 +35,21 @@ def test_a_baseline_answers_when_the_cause_is_absent():
     assert (
         not ev.CauseSpecificModel(event_of_interest=3, n_groups=3).fit(X, y).predict_cumulative_incidence(X, [5]).any()
     )
+
+
+def test_the_ridge_cox_model_against_scikit_survival():
+    rng = np.random.default_rng(0)
+    design = rng.normal(1, 1, (200, 3))
+    times, happened = np.ceil(rng.exponential(20 * np.exp(-design[:, 0]))), rng.random(200) < 0.7
+    theirs = CoxPHSurvivalAnalysis(alpha=5).fit(design, Surv.from_arrays(happened, times))
+    cumulative = RidgeCox.of(design, happened, times).hazards(design).cumsum(axis=1)
+    np.testing.assert_allclose(cumulative, theirs.predict_cumulative_hazard_function(design, return_array=True), 1e-5)
+
+
+def test_the_cox_baseline_loads_no_heavy_library():
+    script = """
+import sys, sksig_ctdna as sg
+sg.evaluation.CauseSpecificModel().fit(*sg.datasets.make_competing_risks(100, random_state=0))
+assert not {"sksurv", "sktime", "matplotlib", "sklearn.ensemble", "sklearn.impute"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -4,10 +4,11 @@ import pandas as pd
 import polars as pl
 import pytest
 from cohorts import outcome, risk_cohort
-from sklearn.base import clone
+from scipy import stats
+from sklearn.base import BaseEstimator, clone
 from sklearn.compose import make_column_transformer
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 
 import sksig_ctdna as sg
@@ -97,3 +98,37 @@ def test_what_cannot_be_validated_is_refused(estimator, options, message):
 def test_a_horizon_with_nothing_to_score_is_refused(horizon, message):
     with pytest.raises(ValueError, match=message):
         ev.validate(ev.CauseSpecificModel(), X[["age", "sex"]], y, horizon=horizon, cv=2)
+
+
+def test_a_fitted_model_is_not_said_to_be_on_an_external_cohort():
+    assert "external" not in repr(ev.validate(clone(MODEL).fit(X, y), X, y, cv="prefit"))
+
+
+def test_only_validations_on_the_same_folds_are_paired():
+    validations = {seed: ev.validate(MODEL, X, y, cv=2, random_state=seed) for seed in (0, 1)}
+    with pytest.raises(ValueError, match="not validated on the same predictions"):
+        ev.compare_validations(validations)
+
+
+class GivenGroups(BaseEstimator):
+    """The group is X, capped by a number of groups that depends on whether the first patient was seen in `fit`."""
+
+    def fit(self, X, y):
+        self.n_groups_ = 3 if 0 in X.index else 2
+        return self
+
+    def predict(self, X):
+        return np.minimum(X.to_numpy(), self.n_groups_ - 1)
+
+    def predict_cumulative_incidence(self, X, times):
+        return np.outer(self.predict(X) / 3, np.ones(len(times)))
+
+
+def test_the_table_of_groups_does_not_mix_cards_and_has_limits_at_zero():
+    group = pd.Series(np.arange(120) % 3)
+    y = sg.to_outcome((group > 0) & (group.index % 2 == 0), np.where(group.index % 2 + (group == 0), 9, 2))
+    result = ev.validate(GivenGroups(), group, y, horizon=5, cv=KFold(4))
+    assert result.groups.attrs == {"n_groups": 3, "n_folds": 3, "n_patients": 90}
+    assert (result.group_table(2)["patients"].tolist(), result.group_table(4)) == ([10, 20], None)
+    wilson = stats.binomtest(0, 30).proportion_ci(method="wilson")
+    assert result.groups.loc[0].tolist() == pytest.approx([30, 0, 0, *wilson])
