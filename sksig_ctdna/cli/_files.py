@@ -60,6 +60,7 @@ class File:
                 f"{path} has no rows under a header. Check {saved.prefix}skip-rows and {saved.prefix}sheet."
             )
         table = pd.DataFrame(rows.values(), pd.Index(rows, name="row" if is_workbook else "line"), dtype=object)
+        table = table if is_workbook else table.astype("string")
         file = cls(path, table.iloc[1:].set_axis(_as_names(table.iloc[0]), axis=1), saved, id_column)
         return replace(file, cells=file.cells[~totals_rows(*read_ids(file._cells_of(file._id_option, id_column)))])
 
@@ -88,9 +89,9 @@ class File:
         written = self._cells_of(option, name)
         is_zero, is_missing = is_one_of(written, list(zeros)), is_one_of(written, list(missing))
         cells = self._plain_numbers(written.mask(is_zero | is_missing))
-        cells = without_missing(cells.mask(is_zero | is_one_of(cells, list(zeros)), 0), list(missing))
+        cells = without_missing(cells.mask(is_zero | is_one_of(cells, list(zeros)), "0"), list(missing))
         self._refuse_doubtful(cells.mask(np.broadcast_to(skipped, len(cells))))
-        return cells.mask(as_text(cells).isna())
+        return cells
 
     def question_thousands(self, cells: pd.Series, are_whole: bool) -> None:
         """Refuse a column in which every point may mark thousands, as in 1.150, unless the decimal mark was stated.
@@ -115,9 +116,10 @@ class File:
     def without_unit(self, cells: pd.Series) -> tuple[pd.Series, str]:
         """Return a column's bare numbers, and the unit after them: a percent sign, or text from Excel's format."""
         text = _text_of(cells)
-        is_percent = _matches(text, r"[\d.,eE+-]+\s*%")
+        is_percent = _matches(text, f"[0-9.,eE+-]+{_SPACES}*%")
         if self.saved.sep and not is_percent.any():
             return cells, ""
+        cells = cells.astype(object)
         units = cells.map(lambda cell: getattr(cell, "unit", "")).mask(is_percent, "%")
         if not (has_unit := (units != "").to_numpy()).any():
             return cells, ""
@@ -194,7 +196,9 @@ def _as_names(header: pd.Series) -> list[str]:
 
 def _text_of(cells: pd.Series) -> pd.Series:
     """Return the cells that were typed as text. Excel's own numbers have no marks."""
-    return cells.where([type(cell) is str for cell in cells], "").astype("string").str.strip()
+    if cells.dtype == object:
+        cells = cells.where([type(cell) is str for cell in cells], "").astype("string")
+    return cells.str.strip()
 
 
 def _matches(text: pd.Series, pattern: str) -> Bools:

@@ -77,7 +77,7 @@ class Tables:
         values = self._column(file, option, name, zeros)
         if option not in _TIMES:
             values = file.without_unit(values)[0]
-        values = values.set_axis(owners.to_numpy(object))[owners.isin(self.ids).to_numpy()].dropna()
+        values = values.set_axis(owners.to_numpy(object))[self.ids.get_indexer(owners) >= 0].dropna()
         if option in _TIMES:
             values = self._whole_days(values, option, owner_in(values.index))
         spellings = tidy_text(values).str.casefold()
@@ -108,7 +108,7 @@ class Tables:
             origin = self.by_patient("--origin", options.origin)
             self.keep(origin.dropna().index, f"with no {options.origin}")
         table, failed = self._draws_table(columns, markers)
-        table = table[self._owners.isin(self.ids)]
+        table = table[self.ids.get_indexer(self._owners) >= 0]
         table[options.time] = self._whole_days(
             table[options.time],
             "--time",

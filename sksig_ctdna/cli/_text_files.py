@@ -70,8 +70,9 @@ def _check_shape(rows: dict[int, list[str]], sep: str, path: Path, prefix: str) 
     (header_line, header), *body = rows.items()
     # Some programs end every row with a separator, but not the header, or the other way round.
     width = len(body[0][1])
-    if any(len(row) != width or _has_content(row[len(header) :]) for _, row in body) or _has_content(header[width:]):
-        width = len(header)
+    if width != len(header):
+        are_alike = all(len(row) == width and not _has_content(row[len(header) :]) for _, row in body)
+        width = width if are_alike and not _has_content(header[width:]) else len(header)
     for line, row in body:
         if len(row) != width:
             raise ValueError(

@@ -54,7 +54,8 @@ def variant_results(rows: Rows, marker: int, codes: Ints, names: pd.Index, wante
     """Return one marker's results in order of time, indexed by row, and whether the first draw has their variant."""
     exposure = 1.0 if rows.exposure is None else rows.exposure[:, marker]
     cells = {"patient": rows.owners, "time": rows.times, "variant": codes, "value": rows.values[:, marker]}
-    results = pd.DataFrame(cells | {"exposure": exposure})[wanted].dropna()
+    called = False if rows.called is None else rows.called[:, marker]
+    results = pd.DataFrame(cells | {"exposure": exposure, "called": called})[wanted].dropna()
     results = results.sort_values(list(results.columns))
     if (is_copy := results.duplicated()).any():
         copied = _named(results[is_copy], rows, names)
@@ -90,7 +91,7 @@ def _exposure_scale(panel: pd.DataFrame) -> tuple[Floats, Bools]:
 
     of_panel = level_so_far(["patient"])
     of_reported = draw_total(level_so_far(_VARIANT) * panel["exposure"]) / draw_total(panel["exposure"])
-    is_blind = (of_panel > 0) & (draw_total(panel["value"]) == 0)
+    is_blind = (of_panel > 0) & (draw_total(panel["value"] + panel["called"]) == 0)
     scale = np.select([is_complete, of_reported > 0, is_blind], [1.0, of_reported / of_panel, np.nan], 1.0)
     return scale, is_complete
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .._core.messages import argument
 from .._core.types import Bools, Floats
-from ._columns import MISSING, Owner, as_list, as_text, if_unknown, parse_numbers, read_numbers, refuse, show_some
+from ._columns import Owner, as_list, as_text, as_words, if_unknown, parse_numbers, read_numbers, refuse, show_some
 
 # "ND" may also mean "not done", and "<LOQ" that a little was found, so the user has to say what those mean.
 _NOT_DETECTED = (
@@ -53,8 +53,9 @@ def check_declared(name: str, declared: Any, labels: Any) -> None:
 
 def without_missing(column: pd.Series, missing: Any = None) -> pd.Series:
     """Empty the cells that hold a usual word for a missing value, such as "N/A", or one that the user declared."""
-    usual = list(MISSING) if column.dtype.kind in "OSU" else []
-    unknown = is_one_of(column, usual + words_for(missing, column.name))
+    unknown = is_one_of(column, words_for(missing, column.name))
+    if column.dtype.kind in "OSU":
+        unknown |= (as_words(column).isna() & column.notna()).to_numpy()
     return column.mask(unknown) if unknown.any() else column
 
 
@@ -63,11 +64,14 @@ def read_levels(column: pd.Series, owner: Owner, not_detected: Any, missing: Any
     column = _as_declared(column, not_detected, missing)
     if column.dtype.kind in "fiub":
         return read_numbers(column, owner)
+    numbers, is_word = parse_numbers(column)
+    if not (is_word | np.isinf(numbers)).any():
+        return numbers
     calls, is_other = _parse_calls(column)
     if not is_other.any():
         return calls
     if (is_called := _has_form(column, _POSITIVE)).any():
-        if np.isnan(parse_numbers(column[is_other])[0]).all():
+        if np.isnan(numbers[is_other]).all():
             return read_calls(column, owner, None, None)  # which names the word that is no call
         advice = "that is a call among levels. Give the calls a column of their own, and name it in "
         refuse(is_called, column, column.name, owner, advice + argument("detected") + ".")

@@ -45,6 +45,12 @@ def test_a_draw_that_lacks_every_variant_ever_seen_is_no_clearance_and_loses_no_
     assert pooled.iloc[:, 1:].to_numpy().tolist() == [[0, 40, 2000], [2, 3, 1000], [0, 0, 2000], [1, 0, 1000]]
 
 
+def test_a_positive_call_is_kept_when_variants_are_missing():
+    with pytest.warns(UserWarning, match="lack variants"), pytest.warns(UserWarning, match="called positive"):
+        X = trajectories(by_variant("A", a=[40], b=[0, 0]).assign(call="positive"), detected="call", **OPTIONS)
+    assert sg.marker_status(X, (1, 1))["A"] == "positive"
+
+
 def test_a_row_that_is_listed_twice_counts_once():
     table = by_variant("A", KRAS=[60, 20], TP53=[10, 20])
     with pytest.warns(UserWarning, match=r"counted once: \('A', 'KRAS'\)"):
