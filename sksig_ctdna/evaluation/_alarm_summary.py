@@ -8,10 +8,11 @@ from .._core.parameters import check_probability
 from .._core.types import Bools, Floats
 from ..cohort import is_after
 from ._alarms import PATIENT_COLUMNS
-from ._thresholds import HeldOutRanks, resampling_errors
+from ._thresholds import Errors, HeldOutRanks, resampling_errors
 
 _GAIN_COLUMNS = "matched_sensitivity", "gain", "gain_lower", "gain_upper"
 _SIDES = np.array([-1, 1])
+_NO_ERRORS = Errors(*np.zeros((3, 1)))
 
 
 def summarise_alarms(alarms: pd.DataFrame, confidence_level: float = 0.95) -> pd.DataFrame:
@@ -58,9 +59,9 @@ class _Summary:
         row["unresolved_alarms"] = self._count(alarmed & ~self.is_case & ~is_false)
 
         # First as observed, and then with each resampled threshold. A locked threshold has no such error.
-        errors = self._errors[method].recalibrated if method in self._errors and not self._is_locked else 0
-        true_positives = np.append(found, found + errors).clip(0, events)
-        false_positives = np.full(len(true_positives), false)
+        errors = _NO_ERRORS if self._is_locked else self._errors.get(method, _NO_ERRORS)
+        true_positives = np.append(found, found + errors.found).clip(0, events)
+        false_positives = np.append(false, false + errors.false_alarms).clip(0, event_free)
         right_and_wrong = {
             "sensitivity": (true_positives, events - true_positives),
             "specificity": (event_free - false_positives, false_positives),

@@ -62,22 +62,25 @@ class HeldOutRanks:
 
 
 class Errors(NamedTuple):
-    """How many more cases a method finds in each resample of the event-free patients than it did."""
+    """How a method's counts change in each resample of the event-free patients."""
 
-    #: With its threshold set anew, for the same number of false alarms.
-    recalibrated: Floats
-    #: With its threshold matched anew to the false alarms that the detector has in the resample.
+    #: The cases found, and the false alarms, if its threshold is set anew on the resample.
+    found: Floats
+    false_alarms: Floats
+    #: The cases found, if its threshold is matched anew to the false alarms that the detector has in the resample.
     matched: Floats
 
 
 def resampling_errors(method: HeldOutRanks, detector: HeldOutRanks, n_event_free: int) -> Errors:
     """Resample the event-free patients by the Bayesian bootstrap (Rubin, 1981)."""
-    rng, recalibrated, matched = np.random.default_rng(0), [], []
+    rng, found, false_alarms, matched = np.random.default_rng(0), [], [], []
     for batch in np.array_split(np.arange(_RESAMPLES), min(1 + _RESAMPLES * n_event_free // _BATCH, _RESAMPLES)):
         weights = rng.dirichlet(np.ones(n_event_free), len(batch)) * n_event_free
-        recalibrated.append(method.n_found(method.observed_false_alarms, weights))
+        found.append(method.n_found(method.observed_false_alarms, weights))
+        false_alarms.append(method.false_alarms(weights).mean(axis=0))
         matched.append(method.n_found(detector.false_alarms(weights), weights))
     return Errors(
-        np.concatenate(recalibrated) - method.found(method.observed_false_alarms).sum(),
+        np.concatenate(found) - method.found(method.observed_false_alarms).sum(),
+        method.observed_false_alarms.mean() - np.concatenate(false_alarms),  # an excess makes the threshold stricter
         np.concatenate(matched) - method.found(detector.observed_false_alarms).sum(),
     )
