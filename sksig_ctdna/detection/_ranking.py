@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from scipy.optimize import brentq
+from scipy.special import xlog1py
 
 from .._core.types import Floats
 
@@ -15,6 +16,8 @@ TIE = 1e-9
 _TAIL_SHARE = 0.1
 # In a small cohort it is fitted to this many, or to all.
 _LEAST_TAIL = 10
+# References that are all alike, such as all zero, would otherwise make the least excess infinitely rare.
+_LEAST_SCALE = 1.0
 # No finite level gives a higher score than this.
 _HIGHEST_SCORE = 1e30
 
@@ -38,8 +41,13 @@ class Ranking:
         if not (n := len(scores)):
             return cls(scores, 0.0, np.inf, 1.0)
         top = np.log1p(scores[-max(int(n * _TAIL_SHARE), _LEAST_TAIL) - 1 :])
-        expected_highest = np.log((n + 1) * n_looks)
-        return cls(scores, float(max(scores[-1], expected_highest)), len(top) - 1.0, float(np.sum(top - top[0]) + 1))
+        null_tail_start = max(scores[-1], np.log((n + 1) * n_looks))  # no lower than the null expects the highest
+        # This form averages the Pareto tail over the error of its index, so the fewer the excesses, the heavier it is.
+        # Ties, such as zeros, are no excesses. Ten references that are all alike say nothing of what lies beyond them.
+        n_excesses = max(np.count_nonzero(top > top[0] + TIE), n * _TAIL_SHARE, 1)
+        return cls(
+            scores, float(null_tail_start), float(n_excesses - 1), float(max(np.sum(top - top[0]), _LEAST_SCALE))
+        )
 
     def log_p(self, scores: Floats) -> Floats:
         """Return the log of each score's rank from the top, over the number of references plus one. NaN stays NaN.
@@ -54,7 +62,7 @@ class Ranking:
         log_p = np.log(np.interp(scores, self.scores, n - np.arange(n) + tied, left=n + 1) / (n + 1))
         beyond = np.flatnonzero(scores > self.scores[-1])
         excesses = np.log1p((scores[beyond] - self.scores[-1]) / (1 + self.scores[-1]))
-        by_pareto = self.tail_shape * np.log1p(excesses / self.tail_scale)
+        by_pareto = xlog1py(self.tail_shape, excesses / self.tail_scale)
         log_p[beyond] -= np.minimum(np.maximum(scores[beyond] - self.null_tail_start, 0), by_pareto)
         return np.where(np.isnan(scores), np.nan, log_p)
 

@@ -36,7 +36,7 @@ def call_table(model: DetectionModel, cohort: Cohort, alpha: float) -> pd.DataFr
     adjusted = model.combine(log_p)
     flagged = margin(adjusted, alpha) > 0
     testable = flagged | (margin(model.combine(model.log_p(draws, best_case=True)), alpha) > 0)
-    reasons = np.where(testable, "", "too few draws").astype(object)
+    reasons = np.where(testable, "", _why_untestable(model)).astype(object)
     reasons[flagged] = _reasons(model, draws.take(np.flatnonzero(flagged)), log_p[flagged], monitored=False)
     columns |= {"p_adjusted": np.exp(adjusted), "call": _CALLS[testable + flagged.astype(int)], "reason": reasons}
     columns |= _detectable(model, draws, alpha) | {"beyond_plan": model.beyond_plan(draws)}
@@ -87,9 +87,14 @@ def monitoring_table(model: DetectionModel, cohort: Cohort, alpha: float) -> pd.
     alarmed = table["alarm_draw"].notna().to_numpy()
     starts = draws.offsets[:-1][alarmed]
     stops = starts + table["alarm_draw"][alarmed].to_numpy(np.int64)
-    reasons = np.where(table["testable"], "", "too few draws").astype(object)
+    reasons = np.where(table["testable"], "", _why_untestable(model)).astype(object)
     reasons[alarmed] = _reasons(model, runs(draws, starts, stops), log_p[stops - 1], monitored=True)
     return table.assign(reason=reasons, p_adjusted=least_p(draws, adjusted), beyond_plan=model.beyond_plan(draws))
+
+
+def _why_untestable(model: DetectionModel) -> str:
+    can_extrapolate = any(part.calibration.final.tail_shape for part in model.tests)
+    return "too few draws" if can_extrapolate else "too few reference patients"
 
 
 def _reasons(model: DetectionModel, draws: Draws, log_p: Floats, monitored: bool) -> Array:

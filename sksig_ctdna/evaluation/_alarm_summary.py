@@ -32,8 +32,7 @@ class _Summary:
         self._is_locked = alarms.attrs.get("prefit", False)
         self._alarms = alarms.sort_values("repeat", kind="stable") if "repeat" in alarms else alarms
         self._n_repeats = alarms["repeat"].nunique() if "repeat" in alarms else 1
-        self._tails = (1 + _SIDES * confidence_level) / 2
-        self._z = float(ndtri(self._tails[1]))
+        self._z = float(ndtri((1 + confidence_level) / 2))
         self._resolved_until = self._column("resolved_until" if "resolved_until" in alarms else "duration")[0]
         self.is_case = self._column("event")[0] == 1
         self.is_event_free = ~self.is_case & ~np.isnan(self._resolved_until)
@@ -105,7 +104,6 @@ class _Summary:
         return share, *self._widened(share, limits, right[defined] / (right + wrong)[defined] - share).clip(0, 1)
 
     def _widened(self, estimate: float, limits: Floats, errors: Floats) -> Floats:
-        """Square and add the distance to each limit and the same quantile of the errors (Newcombe, 1998)."""
-        by_threshold = np.maximum(_SIDES * np.quantile(errors, self._tails), 0)
-        widened: Floats = estimate + _SIDES * np.hypot(limits - estimate, by_threshold)
+        """Square and add the distance to each limit and z standard deviations of the errors (Newcombe, 1998)."""
+        widened: Floats = estimate + _SIDES * np.hypot(limits - estimate, self._z * errors.std())
         return widened

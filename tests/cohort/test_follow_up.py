@@ -23,13 +23,43 @@ def test_the_draws_before_an_event():
     told = r"Left out 2 of 4 patients: 1 with a competing event \('C'\); 1 with no draw in follow-up \('D'\)"
     with pytest.warns(UserWarning, match=told):
         series, labels = sg.before_event(X[::-1].to_frame().assign(age=1), y[::-1])
-    assert list(times(series).items()) == [("B", [0, 100, 200]), ("A", [0, 100])]
+    assert list(times(series).items()) == [("B", [100]), ("A", [100])]
     assert list(labels.items()) == [("B", 0), ("A", 1)]
-    assert labels.attrs["left_out"] == {"competing event": 1, "no draw in follow-up": 1}
+    left_out = {"competing event": 1, "no draw in follow-up": 1, "only unresolved draws": 0}
+    assert labels.attrs == {"left_out": left_out, "horizon": 100}
+
+
+def test_the_last_draws_of_a_censored_patient_are_unresolved():
+    outcome = sg.to_outcome([1, 0, 0, 0], [250, 200, 140, 260])
+    with pytest.warns(UserWarning, match=r"1 with only unresolved draws.*'C'"):
+        series, _ = sg.before_event(X, outcome, horizon=pd.Timedelta(days=60))
+    assert times(series) == {"A": [100, 200], "B": [100], "D": [100, 200]}
+    assert times(sg.before_event(X, outcome, horizon=0)[0])["B"] == [100, 200]
+    assert sg.before_event(X, sg.to_outcome([0] * 4, [200] * 4))[1].attrs["horizon"] == 0
+    with pytest.raises(ValueError, match=r"none is known to be benign.*shorter horizon"):
+        sg.before_event(X, outcome, horizon=500)
+
+
+@pytest.mark.parametrize(
+    ("unit", "days_in_unit", "decimals"),
+    [("months", 30.4375, 0), ("months", 30.4375, 2), ("months", 30.44, 1), ("weeks", 7, 0), ("years", 365.25, 1)],
+)
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_draw_on_the_day_of_a_rounded_event_is_dropped(unit, days_in_unit, decimals, dtype):
+    days = np.random.default_rng(0).integers(100, 1500, 40)
+    draws = pd.DataFrame({"id": np.repeat(range(40), 2), "day": np.c_[days - 40, days].ravel(), "count": 1})
+    rounded = sg.to_outcome([1] * 40, (days / days_in_unit).round(decimals).astype(dtype), unit=unit)
+    assert list(times(sg.before_event(trajectories(draws), rounded)[0]).values()) == (days[:, None] - 40).tolist()
+
+
+@pytest.mark.parametrize("days", [[200, 400, 600], np.random.default_rng(0).integers(100, 1500, 40)], ids=len)
+def test_exact_durations_keep_the_draw_of_the_day_before(days):
+    draws = pd.DataFrame({"id": range(len(days)), "day": np.subtract(days, 1), "count": 1})
+    assert len(sg.before_event(trajectories(draws), sg.to_outcome([1] * len(days), days))[0]) == len(days)
 
 
 def test_another_cause_and_another_start():
-    series, labels = sg.before_event(X[1:3], y[1:3], event_of_interest=2, start=None)
+    series, labels = sg.before_event(X[1:3], y[1:3], event_of_interest=2, start=None, horizon=0)
     assert (times(series), labels.tolist()) == (dict.fromkeys("BC", [-7, 0, 100, 200]), [0, 1])  # noqa: RUF024
     with pytest.raises(ValueError, match="No patient is left"):
         sg.before_event(X, y, start=500)
@@ -44,10 +74,8 @@ def test_one_of_several_columns():
 
 def test_rounding_error_moves_no_draw_across_a_limit():
     drawn = trajectories(pd.DataFrame({"id": [1, 1, 2, 2], "day": [0, 0.7 - 0.4, 0, 0.1 + 0.2], "count": 1}))
-    assert [len(days) for days in times(sg.before_event(drawn, sg.to_outcome([1, 0], [0.3, 0.3]))[0]).values()] == [
-        1,
-        2,
-    ]
+    series, _ = sg.before_event(drawn, sg.to_outcome([1, 0], [0.3, 0.3]), start=None, horizon=0)
+    assert [len(days) for days in times(series).values()] == [1, 2]
     cut, outcome = sg.landmark(drawn, sg.to_outcome([1, 0], [0.1 + 0.2, 1]), 0.3)
     assert (times(cut), outcome.tolist()) == ({2: [0, 0.1 + 0.2]}, [(0, 0.7)])
 

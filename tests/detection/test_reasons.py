@@ -10,7 +10,7 @@ import sksig_ctdna as sg
 
 def test_a_basepoint_lets_the_level_count():
     X, y = labelled(300, cv=0.2)
-    high = pd.concat([one_patient([0, 50, 99], [9000] * 3), one_patient([0], [9000])])
+    high = pd.concat([one_patient([10, 50, 99], [9000] * 3), one_patient([10], [9000])])
     assert sg.SkellamNullDetector().fit(X, y).test(high)["reason"].tolist() == ["high level of count"] * 2
     assert sg.SkellamNullDetector(basepoint=False).fit(X, y).predict(high).tolist() == [0, 0]
     assert sg.SkellamNullDetector().fit(X).predict(high).tolist() == [0, 0]
@@ -27,7 +27,7 @@ def test_the_level_gets_most_of_alpha_only_where_it_finds_more(spread, rise, sha
 def test_one_molecule_in_a_shallow_draw_is_no_high_level():
     table = draw_table(300, level=(5, 10)).assign(depth=10_000)
     detector = sg.SkellamNullDetector().fit(trajectories(table, exposure="depth"), np.zeros(300))
-    X = one_patient([0, 90, 180], [8, 7, 1], depth=[10_000, 10_000, 100])
+    X = one_patient([30, 90, 180], [8, 7, 1], depth=[10_000, 10_000, 100])
     assert detector.predict(X).tolist() == [0]
 
 

@@ -47,3 +47,9 @@ def test_a_marker_that_is_never_detected_does_not_weaken_the_others(values, null
     assert detector.predict(X)[y == 1].mean() > 0.9
     assert detector.monitor(X)["alarm_time"][y == 1].notna().mean() > 0.8
     assert detector.pvalues(X).notna().all(axis=None)
+
+
+def test_without_zeros_the_pooled_null_holds_at_any_level():
+    rng = np.random.default_rng(0)
+    detector = sg.SkellamNullDetector().fit(rng.lognormal(0, 0.25, (2000, 6)) * rng.lognormal(0, 0.3, (2000, 1)))
+    assert detector.predict(10 * rng.lognormal(0, 0.25, (3000, 6))).mean() <= 0.075

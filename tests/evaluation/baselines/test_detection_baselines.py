@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from cohorts import draw_table, labelled, mean_rates, trajectories
 from scipy import stats
@@ -54,5 +55,5 @@ def test_rules_hold_alpha_under_heavy_tails(rule):
 
 
 def test_any_positive_draw_alarms_at_the_first():
-    X = [[0, 0, 0], [0, 2, 0], [1, 0, 5]]
+    X = pd.DataFrame([[0, 0, 0], [0, 2, 0], [1, 0, 5]], columns=[30, 60, 90])
     assert ev.AnyPositiveRule().fit(X, [0, 1, 1]).monitor(X)["alarm_draw"].fillna(0).tolist() == [0, 2, 1]

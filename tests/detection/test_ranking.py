@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from sksig_ctdna.detection._calibration import conformal_log_p
+from sksig_ctdna.detection._ranking import Ranking
 
 
 def pvalues(references, scores):
-    return np.exp(conformal_log_p(np.array(references, float), np.array(scores, float)))
+    return np.exp(Ranking.of(np.array(references, float)).log_p(np.array(scores, float)))
 
 
 def test_ranks_worked_by_hand():
@@ -17,8 +17,10 @@ def test_without_references_the_model_decides():
     np.testing.assert_allclose(pvalues([], [0, 3]), np.exp([0, -3]))
 
 
-def test_references_that_are_all_alike_hand_over_to_the_model():
-    np.testing.assert_allclose(pvalues(np.zeros(99), [0, 1, 20]), [1, 0.01, np.exp(-20)], rtol=1e-6)
+def test_past_references_that_are_all_alike_the_heavier_tail_decides():
+    # At 6 that is the null distribution's, and at 20 the Pareto tail of 9.9 excesses with the least scale.
+    expected = [1, 0.01, np.exp(-6), 0.01 * (1 + np.log(21)) ** -8.9]
+    np.testing.assert_allclose(pvalues(np.zeros(99), [0, 1, 6, 20]), expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("n", [1, 5, 30, 300])
