@@ -1,6 +1,9 @@
 # Print a serial cohort from an R package as CSV: patient, day, value, time, event. Usage: Rscript cohorts.R NAME [TEST]
 arguments <- commandArgs(trailingOnly = TRUE)
-from_package <- function(name, package) get(data(list = name, package = package))
+from_package <- function(name, package, file = name) {
+  data(list = file, package = package)
+  get(name)
+}
 
 cohort <- switch(arguments[1],
   # Prothrombin and death in the CSL1 trial in cirrhosis (Schlichting et al. 1983). Its times are in years.
@@ -9,7 +12,7 @@ cohort <- switch(arguments[1],
   ))),
   # FEV1 and death after a lung transplant (Jackson and Sharples 2002). Death is a row with the code 999, and the other
   # patients are censored at their last examination.
-  fev = with(from_package("fev", "msm"), data.frame(
+  fev = with(from_package("fev", "msm", "msmdata"), data.frame(
     patient = ptnum, day = days, value = fev, time = ave(days, ptnum, FUN = max), event = ave(fev == 999, ptnum, FUN = max)
   )[fev != 999, ]),
   # One laboratory test and death, in a population study of fatty liver disease (Allen et al. 2018).

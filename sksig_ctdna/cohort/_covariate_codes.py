@@ -32,4 +32,4 @@ def codes_among(values: Floats) -> Bools:
 
 
 def _look_like_codes(values: Floats) -> Bools:
-    return np.equal(_CODES.take(np.searchsorted(_CODES, values), mode="clip"), values)
+    return np.asarray(_CODES.take(np.searchsorted(_CODES, values), mode="clip") == values)

@@ -66,7 +66,7 @@ def _same_ranks(column: Floats, duration: Floats, least_correlation: float) -> b
         if len(counts) < _FEWEST_RANKS:
             return False
         ranks.append((np.cumsum(counts) - counts / 2)[places])
-    correlation = abs(np.corrcoef(ranks)[0, 1])
+    correlation = abs(np.asarray(np.corrcoef(ranks))[0, 1])
     # Few patients reach a high correlation by chance, so they must be in nearly perfect order.
     needed = least_correlation if len(ranks[0]) >= 2 * _FEWEST_TIMES else _SAME_RANKS_OF_ALL
     return bool(correlation >= needed)
@@ -97,7 +97,7 @@ def _tells_apart(codes: Ints, marked: Bools) -> bool:
 
 def _is_filled_only_for(patients: Ints, is_filled: Bools) -> bool:
     """Whether a column is filled in for most of these patients and for nobody else, as the site of a relapse is."""
-    n_filled = np.count_nonzero(is_filled)
+    n_filled = int(is_filled.sum())
     if np.count_nonzero(is_filled[patients]) < n_filled or 2 * n_filled <= len(patients):
         return False
     return _log_ways(len(patients), n_filled) - _log_ways(len(is_filled), n_filled) < log(_CHANCE)

@@ -55,7 +55,8 @@ class Ceiling:
         """Undo `as_state`."""
         if not (top_patients := float(state["top_patients"])) >= 1:
             raise ValueError("its top group has no patients")
-        return cls(*(check_number(name, state[name], 0, 1) for name in ("highest_risk", "top_risk")), top_patients)
+        highest_risk, top_risk = (check_number(name, state[name], 0, 1) for name in ("highest_risk", "top_risk"))
+        return cls(highest_risk, top_risk, top_patients)
 
 
 def _lower_limit(share: Any, n_patients: Any, tail: float) -> Floats:

@@ -12,7 +12,7 @@ from .._core.types import Array, Floats
 from ..cohort import Covariate, Draws, show_some
 from ._history import CHANGES, LEVEL, MarkerScale, marker_quantities, measured_draws
 from ._normal_scores import NormalScores
-from ._terms import BEFORE_TIME_ZERO, CLOCK, Quantity, Term
+from ._terms import BASELINE, BEFORE_TIME_ZERO, CLOCK, Quantity, Term
 
 #: The time of a fit grows with the cube of the terms, and no cohort has the events to estimate more than this many.
 MAX_TERMS = 1500
@@ -71,11 +71,13 @@ class Design:
             },
         )
         quantities = design._quantities(draws, values)
-        products: list[tuple[Quantity, ...]] = [
-            *((Quantity("marker", marker, name),) for marker in draws.markers for name in of_markers),
-            *((CLOCK,), (CLOCK, CLOCK), (BEFORE_TIME_ZERO,)),
-            *((quantity,) for quantity in quantities if quantity.subject == "covariate"),
-        ]
+        products: list[tuple[Quantity, ...]] = []
+        for marker in draws.markers:
+            products += [(Quantity("marker", marker, name),) for name in of_markers]
+            if "normal score" in of_markers:  # a level before surgery or treatment means something else than after it
+                products.append((Quantity("marker", marker, "normal score"), BASELINE))
+        products += [(CLOCK,), (CLOCK, CLOCK), (BASELINE,)]
+        products += [(quantity,) for quantity in quantities if quantity.subject == "covariate"]
         terms = (_standardise(factors, _product(factors, quantities)) for factors in products)
         design = replace(design, terms=tuple(filter(None, terms)))
         check_size(len(design.terms))
@@ -112,7 +114,8 @@ class Design:
             tuple(map(Term.from_state, state["terms"])),
         )
         of_markers = LEVEL if design.half_life is None else LEVEL + CHANGES
-        known = {CLOCK, BEFORE_TIME_ZERO, *design._covariate_quantities(np.empty((len(design.covariates), 0)))}
+        known = {CLOCK, BASELINE, BEFORE_TIME_ZERO}
+        known |= design._covariate_quantities(np.empty((len(design.covariates), 0))).keys()
         known |= {Quantity("marker", marker, name) for marker in markers for name in of_markers}
         if unknown := [term.name for term in design.terms if not known.issuperset(term.factors)]:
             raise ValueError(f"it has the term {show_some(unknown)}, which cannot be computed")
@@ -121,6 +124,7 @@ class Design:
     def _quantities(self, draws: Draws, values: Floats) -> dict[Quantity, Array]:
         quantities: dict[Quantity, Array] = {
             CLOCK: np.log1p(draws.times.clip(0, self.last_time) / self.horizon) - self.clock_mean,
+            BASELINE: draws.times <= 0,
             BEFORE_TIME_ZERO: draws.times < 0,
         }
         for place, (marker, scale) in enumerate(self.markers.items()):
@@ -160,7 +164,7 @@ def check_size(n_terms: int) -> None:
     if n_terms > MAX_TERMS:
         raise ValueError(
             f"The model would have {n_terms:,} terms or more, and the limit is {MAX_TERMS:,}. A marker has up to "
-            f"{len(LEVEL + CHANGES)}, a numeric covariate one, and any other one for each category. Use fewer of them."
+            f"{len(LEVEL + CHANGES) + 1}, a numeric covariate one, and any other one a category. Use fewer of them."
         )
 
 

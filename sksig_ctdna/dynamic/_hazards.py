@@ -36,8 +36,7 @@ class Hazard:
     def constant(cls, n_terms: int, rows: Landmarks, cause: int) -> Self:
         """Fit a hazard that does not depend on the terms."""
         hazard = cls.of(np.ones((1, len(rows.patient))), np.empty(0), rows, cause)
-        padded = (np.pad(array, (0, n_terms)) for array in (hazard.coefficients, hazard.covariance))
-        return cls(*padded, hazard.spline)
+        return cls(np.pad(hazard.coefficients, (0, n_terms)), np.pad(hazard.covariance, (0, n_terms)), hazard.spline)
 
     def recalibrated(self, matrix: Floats, rows: Landmarks, cause: int) -> Self:
         """Keep the first stage, and fit the second to other patients."""

@@ -60,10 +60,9 @@ class Incidence:
             by_own = _incidence(own * np.exp(step * own_error), competing, share)
             by_competing = _incidence(own, competing * np.exp(-step * competing_error), share)
             limits.append(risk + np.sign(step) * np.hypot(by_own - risk, by_competing - risk))
-        highest = self.ceiling.highest_risk
-        return np.array([risk, *limits]).clip(
-            0, [[highest], [min(self.ceiling.highest_lower_limit(tail), highest)], [1]]
-        )
+        risk = np.minimum(risk, self.ceiling.highest_risk)
+        lower = limits[0].clip(0, np.minimum(risk, self.ceiling.highest_lower_limit(tail)))
+        return np.array([risk, lower, limits[1].clip(max=1)])
 
     def as_state(self) -> dict[str, Any]:
         """Return what a locked model stores."""

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from .._core.messages import argument
+from .._core.messages import Message, argument
 from .._core.types import Bools, Floats, Ints
 from ..cohort import is_after, is_before
 from ..stats import CENSORED, OF_INTEREST, divide
@@ -60,6 +60,11 @@ class Landmarks:
         return np.where(ends_later, CENSORED, self.status[self.patient])
 
     @property
+    def named_horizon(self) -> Message:
+        """The horizon in a message. A command's user may have given it in another unit, so they get no number."""
+        return Message(f"horizon={self.horizon:g}", "the horizon")
+
+    @property
     def is_case(self) -> Bools:
         """Whether the event of interest came within the horizon."""
         return np.equal(self.outcome, OF_INTEREST)
@@ -101,7 +106,8 @@ class Landmarks:
     @cached_property
     def _is_known(self) -> Bools:
         """A patient who is censored exactly at the horizon is known to have been event-free until then."""
-        return (self.outcome != CENSORED) | ~is_before(self.duration[self.patient], self.time + self.horizon)
+        ends_early = is_before(self.duration[self.patient], self.time + self.horizon)
+        return np.asarray((self.outcome != CENSORED) | ~ends_early)
 
     @cached_property
     def _places(self) -> tuple[Ints, Ints, Ints]:

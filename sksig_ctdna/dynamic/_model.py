@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.estimator import all_or_nothing
-from .._core.messages import argument
+from .._core.messages import Message, argument
 from .._core.parameters import check_flags, check_positive, check_probability
 from .._core.types import Floats, Ints
 from ..cohort import (
@@ -325,20 +325,17 @@ class DynamicRiskModel(SeriesEstimator):
 
 def _check_evidence(rows: Landmarks, event_of_interest: int) -> None:
     n_events = rows.n_patients_with(OF_INTEREST)
-    found = (
-        f"{n_events} of {len(rows.status):,} patients had event {event_of_interest} within {rows.horizon:g} of a draw"
-    )
+    found = f"{n_events} of {len(rows.status):,} patients had event {event_of_interest} within " + rows.named_horizon
+    found += " of an earlier draw"
     advice = "Check " + argument("event_of_interest") + ", and that " + argument("horizon")
     advice += " is in the unit of the times, or lengthen it."
     if n_events < FEWEST_EVENTS:
-        raise ValueError(f"Too few events: {found}, and at least {FEWEST_EVENTS} are needed. " + advice)
+        raise ValueError("Too few events: " + found + f", and at least {FEWEST_EVENTS} are needed. " + advice)
     if n_events < FEW_EVENTS:
-        warnings.warn(f"Few events: only {found}, so the risks are rough. " + advice, stacklevel=5)
+        warnings.warn("Few events: only " + found + ", so the risks are rough. " + advice, stacklevel=5)
     if is_after(rows.horizon, longest := rows.remaining.max()):
-        raise ValueError(
-            argument("horizon")
-            + f" is {rows.horizon:g}, but nobody is followed for more than {longest:g} after a draw."
-        )
+        in_python = f"horizon={rows.horizon:g}, but nobody is followed for more than {longest:g} after a draw."
+        raise ValueError(Message(in_python, "--horizon is longer than anybody is followed after a draw."))
 
 
 def _outcome_of(cohort: Cohort, y: Any) -> tuple[Ints, Floats]:

@@ -58,13 +58,14 @@ class Spline:
 
     def apply(self, log_hazard: Floats) -> Floats:
         """Return the corrected log hazard as periods × draws."""
-        return log_hazard + np.array([np.interp(log_hazard, self.knots, period) for period in self.correction])
+        return np.array([log_hazard + np.interp(log_hazard, self.knots, period) for period in self.correction])
 
     def error(self, log_hazard: Floats, variance: Floats) -> Floats:
         """Return the standard error of the corrected log hazard's mean, given the variance of the first stage."""
         slopes = 1 + np.pad(np.diff(self.correction.mean(axis=0)) / np.diff(self.knots), 1)
         slope = slopes[np.searchsorted(self.knots, log_hazard)]
-        return np.sqrt(slope**2 * variance + np.interp(log_hazard, self.knots, self.variance))
+        error: Floats = np.sqrt(slope**2 * variance + np.interp(log_hazard, self.knots, self.variance))
+        return error
 
     def as_state(self) -> dict[str, Any]:
         """Return what a locked model stores."""

@@ -19,7 +19,11 @@ class Quantity(NamedTuple):
         return f"{self.source}: {self.name}" if self.subject != "time" else self.name
 
 
-CLOCK, BEFORE_TIME_ZERO = Quantity("time", "", "clock"), Quantity("time", "", "before time zero")
+CLOCK = Quantity("time", "", "clock")
+#: A draw at or before time zero.
+BASELINE = Quantity("time", "", "baseline")
+#: Only stored models have this term.
+BEFORE_TIME_ZERO = Quantity("time", "", "before time zero")
 
 
 @dataclass(frozen=True)

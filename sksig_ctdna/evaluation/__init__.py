@@ -1,14 +1,14 @@
 """Metrics, folds, baselines, and a fair comparison between them."""
 
 from ..stats import concordance
+from ._alarm_summary import summarise_alarms
+from ._alarms import cross_validated_alarms
 from ._compare import compare
 from ._comparison import Comparison
 from ._folds import make_folds as make_folds
 from ._matching import match_follow_up
 from ._no_marker import LevelShuffler as LevelShuffler, NoMarkerPipeline, without_marker
 from ._splitter import EventStratifiedKFold
-from ._alarm_summary import summarise_alarms
-from ._alarms import cross_validated_alarms
 from ._surveillance import surveillance_table
 from .baselines import (
     AnyPositiveRule,

@@ -66,6 +66,7 @@ def marker_by_hand(tables, marker, days, levels):
     return {
         "log level": log_level[-1],
         "normal score": z[-1],
+        "normal score × baseline": 0,
         "change since first draw": z[-1] - z[0],
         "change since previous draw": z[-1] - z[-2],
         "change from mean so far": z[-1] - np.trapezoid(z, days) / np.ptp(days),
@@ -83,6 +84,7 @@ def test_a_reader_can_recompute_a_risk_from_the_tables(patient):
     age, stage = tables["scales"].loc["age"], tables["scales"].loc["stage"].set_index("category")
     values = {
         "intercept": 1,
+        "baseline": 0,
         "clock": clock,
         "clock × clock": clock**2,
         "age: normal score": np.interp(own["age"], age["value"], age["normal_score"]),
@@ -137,7 +139,7 @@ def test_recalibration_holds_in_other_patients_of_the_new_hospital(change, tmp_p
 
 def test_the_last_value_model_has_only_the_last_value():
     terms = ev.LastValueRiskModel(730, event_of_interest=2).fit(X["labs"], y).write_out()["terms"]
-    assert terms.index.tolist() == ["intercept", "bili: log level", "albumin: log level", "clock", "clock × clock"]
+    assert terms.index[terms["part"].str.contains(":")].tolist() == ["bili: log level", "albumin: log level"]
 
 
 def test_too_many_covariates_are_refused_before_they_are_read():

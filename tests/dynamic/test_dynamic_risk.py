@@ -212,3 +212,18 @@ def test_in_a_small_cohort_the_history_costs_little_where_only_the_level_matters
     ]
     level_only, full = np.mean(scores, axis=0)
     assert full > level_only - 0.004
+
+
+def test_a_level_before_surgery_is_not_read_as_one_after_it_on_whichever_day_it_is_dated():
+    rng = np.random.default_rng(0)
+    ends = np.c_[np.full(1000, 1200), 100 + rng.exponential(2000, 1000)]
+    levels = 2 ** ((DAYS - ends[:, 1:]) / 60).clip(-6, 0) * rng.lognormal(0, 0.5, (1000, len(DAYS)))
+    levels[:, 0] = rng.lognormal(-1, 1.5, 1000)
+    risks = []
+    for day in (0, -1):
+        X, y = cohort(levels, ends, np.r_[day, DAYS[1:]])
+        risks.append(sg.DynamicRiskModel(180).fit(X, y).risk_at_each_draw(X)["risk"])
+    np.testing.assert_allclose(*risks, atol=0.005)
+    # The level at baseline says nothing here. Read like a later one, it would spread these risks a thousandfold.
+    low, high = risks[0].xs(0, level="time").quantile([0.1, 0.9])
+    assert high < 20 * low

@@ -32,7 +32,9 @@ class RidgeCox:
         coefficients = likelihood.fit(columns, np.full(len(columns), _COX_PENALTY))[0]
         event_times, hazards = likelihood.baseline_hazard(coefficients @ columns)
         distinct = np.unique(times)
-        return cls(centre, coefficients, np.bincount(np.searchsorted(distinct, event_times), hazards, len(distinct)))
+        baseline = np.zeros(len(distinct))
+        baseline[np.searchsorted(distinct, event_times)] = hazards
+        return cls(centre, coefficients, baseline)
 
     def hazards(self, design: Floats) -> Floats:
         """Return patients × the distinct times in `fit`."""
@@ -56,4 +58,5 @@ class SurvivalForest:
 
     def hazards(self, design: Floats) -> Floats:
         """Return patients × the distinct times in `fit`."""
-        return np.diff(self.forest.predict_cumulative_hazard_function(design, return_array=True), prepend=0)
+        cumulative: Floats = self.forest.predict_cumulative_hazard_function(design, return_array=True)
+        return np.diff(cumulative, prepend=0)

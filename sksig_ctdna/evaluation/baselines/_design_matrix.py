@@ -44,7 +44,7 @@ class DesignMatrix:
         refuse_leaks(covariates, values, event, duration)
         numbers = _numbers(table, summaries, covariates, values)
         scores = [NormalScores.of(known) if len(known := row[~np.isnan(row)]) else None for row in numbers]
-        design = cls(list(table.columns), summaries, covariates, scores, np.isnan(numbers).any(axis=1))
+        design = cls(list(table.columns), summaries, covariates, scores, np.asarray(np.isnan(numbers).any(axis=1)))
         return design, design._stack(numbers, values)
 
     def matrix(self, X: Any) -> Floats:

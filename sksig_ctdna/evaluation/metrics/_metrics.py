@@ -12,6 +12,7 @@ from ..._core.types import Floats
 from ...cohort import (
     check_same_length,
     check_same_patients,
+    duration_step,
     index_of,
     owner_in,
     read_labels,
@@ -67,7 +68,8 @@ def lead_time(y: Any, alarm_time: Any, *, event_of_interest: int = 1) -> float:
     """Return the mean warning that patients with the event got. No alarm, or a late one, counts as none.
 
     Counting the misses keeps a method from looking good by flagging only the easy cases. Report false alarms beside
-    it: flagging everyone at once gives the longest lead.
+    it: flagging everyone at once gives the longest lead. With rounded durations, an alarm that may have come on the day
+    of the event is late.
 
     Parameters
     ----------
@@ -92,7 +94,8 @@ def lead_time(y: Any, alarm_time: Any, *, event_of_interest: int = 1) -> float:
         raise ValueError("alarm_time holds dates, but durations start at time zero. Use to_trajectories(origin=...).")
     if not (cases := to_status(event, event_of_interest) == OF_INTEREST).any():
         return undefined(f"Lead time is undefined: nobody has event {event_of_interest}.")
-    return float(np.fmax(duration - alarms, 0)[cases].mean())
+    warning = duration - alarms
+    return float(np.where(warning > duration_step(duration) / 2, warning, 0)[cases].mean())
 
 
 def brier_score(y: Any, incidence: Any, times: Any, *, event_of_interest: int = 1) -> Floats:

@@ -62,7 +62,7 @@ def predicted_risks(
     risks = np.asarray(model.predict_cumulative_incidence(features, times))
     if np.isnan(risks).any():
         raise ValueError(
-            f"{type(model).__name__} gives some patients no risk at time {max(times):g}, because nobody like them was "
+            f"{type(model).__name__} gives some patients no risk at the horizon, because nobody like them was "
             "followed for that long in fit. Choose a shorter " + argument("horizon") + "."
         )
     return Landmarks.at_time_zero(to_status(event, cause), duration, max(times)), risks

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._core.messages import argument
+from ..._core.messages import Message
 from ..._core.parameters import check_probability, make_rng
 from ..._core.types import Floats, Ints, Seed
 from ..._core.wrappers import is_frozen
@@ -111,7 +111,9 @@ def validate(
     event, duration = read_outcome(y)
     cause = own_setting(estimator, "event_of_interest", None, 1)
     if not ((status := to_status(event, cause)) == OF_INTEREST).any():
-        raise ValueError(f"Nobody in y has event {cause}, so there is nothing to validate against.")
+        raise ValueError(
+            Message("Nobody in y", "Nobody") + f" has event {cause}, so there is nothing to validate against."
+        )
     horizon = horizon_for(estimator, y, cause, horizon)
     times = np.linspace(0, horizon, _N_TIMES + 1)[1:]
 
@@ -162,10 +164,9 @@ def _predict(X: Any, y: Any, times: Floats, estimator: Any, test: Ints) -> tuple
 
 
 def _check_events(rows: Landmarks) -> None:
-    horizon = argument("horizon") + f" of {rows.horizon:g}"
     if not len(rows.patient):
-        raise ValueError("Nothing can be scored: from time zero on, nobody is followed for the " + horizon + ".")
-    found = f"{rows.n_patients_with(OF_INTEREST)} of the patients scored had the event within the " + horizon
+        raise ValueError("Nothing can be scored: from time zero on, nobody is followed for " + rows.named_horizon + ".")
+    found = f"{rows.n_patients_with(OF_INTEREST)} of the patients scored had the event within " + rows.named_horizon
     if rows.n_patients_with(OF_INTEREST) < 2:
         raise ValueError("Too few events to validate against: " + found + ".")
     if rows.n_patients_with(OF_INTEREST) < _FEW_EVENTS:

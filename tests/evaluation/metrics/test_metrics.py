@@ -80,3 +80,8 @@ def test_scorers_see_the_settings_of_a_frozen_estimator():
     X, y = labelled(100)
     calibrated = CalibratedClassifierCV(FrozenEstimator(ev.ThresholdRule(pos_label=0).fit(X, 1 - y)))
     assert ev.own_setting(calibrated, "pos_label", None) == 0
+
+
+def test_an_alarm_that_may_be_on_the_day_of_a_rounded_event_gives_no_lead():
+    y = sg.to_outcome(np.ones(20), np.arange(5, 25), unit="months")
+    assert (ev.lead_time(y, y["duration"] - 14), ev.lead_time(y, y["duration"] - 16)) == (0, pytest.approx(16))
