@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import sksig_ctdna as sg
+from sksig_ctdna.cohort import question_unit, usual_range
 
 from .measure import best_times, duration, has_data, print_table
 
@@ -51,6 +52,39 @@ def row(path):
     return path.stem, clocks, *(" / ".join(share_warned(X, new, n) for n in NEW_PATIENTS) for new in changes)
 
 
+def covariate_row(path):
+    """Return the share of splits with a warning, on average over a cohort's measurements and for the worst of them."""
+    table = pd.read_csv(path).iloc[:, 2:].select_dtypes("number")
+    columns = [column.dropna().to_numpy(float) for _, column in table.items() if column.nunique() >= 10]
+
+    def shares(factor, n_new):
+        rng = np.random.default_rng(0)
+        for column in columns:
+            splits = (np.split(rng.permutation(column), [n_new]) for _ in range(SPLITS))
+            said = [response("another unit", question_unit, "x", usual_range(old), factor * new) for new, old in splits]
+            yield said.count("warned") / SPLITS
+
+    worst = " / ".join(f"{max(shares(1, n)):.0%}" for n in (1, *NEW_PATIENTS))
+    means = (" / ".join(f"{np.mean(list(shares(factor, n))):.0%}" for n in (1, *NEW_PATIENTS)) for factor in (12, 2.2))
+    return path.stem, len(columns), worst, *means
+
+
+def variant_row(share_missing, n_patients=6000):
+    """Monitor patients with four variants, of which later draws lack some at random. Half rise fivefold at the end."""
+    rng = np.random.default_rng(0)
+    table = pd.MultiIndex.from_product([range(n_patients), range(6), range(4)]).to_frame(False, ["id", "draw", "gene"])
+    rates = rng.lognormal(np.log(10), 1.5, (n_patients, 4))[table["id"], table["gene"]]
+    rises = (table["id"] % 2 == 1) & (table["draw"] >= 4)
+    table = table.assign(day=90 * (table["draw"] + 1), reads=rng.poisson(rates * np.where(rises, 5, 1)), depth=10_000)
+    kept = table[(table["draw"] == 0) | (rng.random(len(table)) >= share_missing)]
+    columns = {"patient": "id", "time": "day", "values": "reads", "exposure": "depth"}
+    with warnings.catch_warnings(action="ignore"):
+        detector = sg.SkellamNullDetector().fit(sg.to_trajectories(table.query("id < 1000 and id % 2 == 0"), **columns))
+        cohorts = (sg.to_trajectories(kept.query("id >= 1000"), **columns, variant=name) for name in ("gene", None))
+        alarms = [detector.monitor(X)["alarm_time"].notna().groupby(X.index % 2).mean() for X in cohorts]
+    return f"{share_missing:.0%}", *(f"{rate[0]:.1%} / {rate[1]:.1%}" for rate in alarms)
+
+
 def shuffled_table(n_patients, n_draws=7):
     rng = np.random.default_rng(0)
     patients, visits = np.divmod(rng.permutation(n_patients * n_draws), n_draws)
@@ -79,6 +113,8 @@ def growth():
 
 def run(arguments):
     print_table("Reading shuffled rows with text ids", ["step", "100,000 patients", "1,000,000", "growth"], growth())
+    columns = ["later rows missing", "with `variant`", "rows simply added up"]
+    print_table("Variants that drop out: false alarms / rises found", columns, map(variant_row, (0, 0.1, 0.3)))
     if has_data(arguments, TITLE):
         columns = [
             "cohort",
@@ -90,3 +126,8 @@ def run(arguments):
         ]
         print_table(TITLE, columns, map(row, sorted((arguments.data / "serial").glob("*.csv"))))
         print(f"\nThe last four columns: share of {SPLITS} splits with a warning, for 10 / 30 new patients.")
+        columns = ["cohort", "covariates", "same unit, worst covariate", "× 12, mean", "× 2.2, mean"]
+        print_table(
+            "Units of covariates", columns, map(covariate_row, sorted((arguments.data / "cohorts").glob("*.csv")))
+        )
+        print(f"\nThe share of {SPLITS} splits with a warning, for 1 / 10 / 30 new patients.")

@@ -1,1 +1,1 @@
-"""Compilation, parameter checks and types, open to every folder."""
+"""Compilation, parameter checks, messages and types, open to every folder."""

@@ -17,7 +17,7 @@ LEAST_COVERED = 1 / 25
 def check_same_clock(draws: Draws, event: Ints, duration: Floats) -> None:
     """Refuse draws that cannot be on the clock of these patients' durations, and warn where that is doubtful.
 
-    Draws may go on after an event, but a draw is a contact: few should come after a censored patient's last one.
+    Draws may go on after an event. But each draw is a contact, so few should come after a patient was censored.
     """
     refuse_dates(draws)
     if draws.outcome_restarted:

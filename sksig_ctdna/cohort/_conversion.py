@@ -1,4 +1,4 @@
-"""The one door through which series reach an estimator, whatever container they came in."""
+"""Converting series from every accepted container into the one form that estimators read."""
 
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn

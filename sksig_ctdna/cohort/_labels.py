@@ -22,7 +22,7 @@ _RECODED = (
     "A meta-estimator, such as CalibratedClassifierCV or VotingClassifier, recodes y as 0 and 1 and leaves pos_label "
     "as it was. Pass y with 1 for malignant and 0 for benign, and leave pos_label out."
 )
-# Labels that mean nothing, as in a permutation test, are refused in one fit in a thousand.
+# The p-value below which labels count as reversed. Shuffled ones, as in a permutation test, reach it once in 1,000.
 _PLAINLY_REVERSED = 1e-3
 
 

@@ -173,7 +173,7 @@ def _plain(name: Any, numbers: Floats, unit: str | None) -> Times:
 
 
 def _may_be_dates(numbers: Floats) -> bool:
-    """Spare most columns a closer look, by their largest number and a sample of the rest."""
+    """Whether the largest number, or any in a sample of the rest, looks like a date such as 20240331."""
     if (largest := np.fmax.reduce(numbers, initial=0)) < FIRST_YEAR * 100:
         return False
     sample = np.append(numbers[:: len(numbers) // 1000 + 1], largest)

@@ -23,7 +23,7 @@ class Tolerance:
     """By what factor all three percentiles must move, one way, to suggest another unit."""
 
     factor: float
-    #: The smaller factor that is enough where the new range lies wholly outside the old one.
+    #: The smaller factor that is enough where the new median lies outside the old range.
     factor_if_apart: float
 
 
@@ -68,7 +68,7 @@ def warn_if_rescaled(what: str, fitted: Range | None, given: Range | None, toler
         return
     lower, upper = sorted((fitted, given), key=lambda percentiles: percentiles[1])
     shift = min(high / low for low, high in zip(lower, upper, strict=True))
-    are_apart = upper[0] > lower[2]
+    are_apart = not fitted[0] <= given[1] <= fitted[2]
     if shift > (tolerance.factor_if_apart if are_apart else tolerance.factor):
         warnings.warn(
             f"{what} seems to be in another unit than the model was fitted on: it is mostly {_span(given)}, and in fit "

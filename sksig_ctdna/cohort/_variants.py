@@ -10,7 +10,7 @@ from ._panels import read_variants, variant_results
 from ._results import describe_markers
 from ._rows import one_visit_a_day, read_rows
 
-# A rule of thumb for a person to review: wider than the counting noise of 20 reads, and far less than a relapse.
+# A steady variant stays within this factor: more than the counting noise of 20 reads, and far less than a relapse.
 STEADY_FOLD = 3
 # Two draws are too easily alike by chance.
 FEWEST_STEADY_DRAWS = 3
