@@ -166,6 +166,24 @@ def small_cohorts(sizes=(3, 6, 10, 20, 40, 80), n_fits=100):
         yield name, *cells
 
 
+def uneven_follow_up(n_fits=60):
+    """Most of 250 references have a few draws, and the longest 12. New steady patients have 12 draws, and then 36."""
+    rng = np.random.default_rng(2030)
+    for name in ("Independent", "Random walk", "Differs between patients", "Zeros with 8% blips"):
+        noise, cells = noises(rng)[name], []
+        for labels in (np.zeros(250), None):
+            results = []
+            for _ in range(n_fits):
+                counts = noisy_cohort(rng, noise, np.zeros(250), 12)
+                counts = np.where(np.arange(12) <= rng.geometric(0.2, (250, 1)), counts, np.nan)
+                detector = sg.SkellamNullDetector().fit(sg.as_trajectories(counts), labels)
+                new = sg.as_trajectories(noisy_cohort(rng, noise, np.zeros(200), 36))
+                first = detector.monitor(new)["alarm_draw"].to_numpy(float, na_value=np.inf)
+                results.append((np.mean(first <= 12), np.mean(first <= 36)))
+            cells.append("{:.1%} / {:.1%}".format(*np.mean(results, axis=0)))
+        yield name, *cells
+
+
 def responders(n_fits=30):
     """A fifth of an unlabelled cohort is malignant, and some of the rest fall."""
     rng, draw, y = np.random.default_rng(2029), np.arange(6), np.arange(400) < 80
@@ -210,5 +228,7 @@ def run(arguments):
     print_table("False alarms under real kinds of noise", columns, real_noise())
     columns = ["Noise", *(f"{n} benign" for n in (3, 6, 10, 20, 40, 80))]
     print_table("False alarms in one test / in monitoring, with few references", columns, small_cohorts())
+    title = "False alarms in 12 / 36 draws, after a fit to shorter series"
+    print_table(title, ["Noise", "Labels", "No labels"], uneven_follow_up())
     columns = ["The responders fall", "5% responders", "40% responders"]
     print_table("False alarms in steady patients / sensitivity, fitted without labels", columns, responders())

@@ -18,13 +18,14 @@ def duration_step(duration: Floats) -> float:
     """Return the largest step of which every duration is a multiple, or 0 if they show none."""
     distinct = np.unique(duration[duration > 0])[:_MOST_TRIED]
     if len(distinct) < _FEWEST_DURATIONS:
-        steps = np.array([DAYS_IN["years"], DAYS_IN["months"]])
-    else:
-        steps = np.diff(distinct).min() / np.arange(1, _MOST_TRIED)
-        steps = distinct[-1] / np.rint(distinct[-1] / steps)
+        # Whole years and months, converted to days, give themselves away by their fractions of a day.
+        units = [unit for unit in (DAYS_IN["years"], DAYS_IN["months"]) if not (distinct % unit).any()]
+        return units[0] if units and (distinct % 1).any() else 0.0
+    steps = np.diff(distinct).min() / np.arange(1, _MOST_TRIED)
+    steps = distinct[-1] / np.rint(distinct[-1] / steps)
     multiples = distinct / steps[:, None]
-    fits = (np.abs(multiples - np.rint(multiples)) < _TOLERANCE) & (multiples > 1 - _TOLERANCE)
-    return float(steps[fits.all(axis=1)].max(initial=0))
+    fits = (np.abs(multiples - np.rint(multiples)) < _TOLERANCE).all(axis=1)
+    return float(steps[fits].max(initial=0))
 
 
 def precedes_end(draws: Draws, duration: Floats) -> Bools:

@@ -16,8 +16,8 @@ from ._results import by_coefficient
 from ._rise import RiseTest
 
 _FOLDS = 5
-# New patients match a reference's score by chance only where counts are tiny. Those of `fit` match in most cases with
-# labels, and in about half without.
+# If more than this share of their scores equal a reference's, the patients are taken to be those of `fit`. Half or
+# more of those match, and new patients hardly ever do.
 _SHARE_MATCHING = 0.1
 # Enough draws from the null for a smooth histogram, and few enough to bound the memory.
 _NULL_ROWS = 350_000

@@ -17,11 +17,11 @@ from ._references import reference_series
 from ._rise import RiseTest
 from .nulls import NullSettings, are_counts, learn_null
 
-# With this many patients, the false-alarm rate at alpha = 5% has a standard error of 0.35%.
+# A larger cohort is sampled. With this many patients, the false-alarm rate at alpha = 5% has a standard error of 0.35%.
 _MOST_PATIENTS = 4000
 # P-values by simulation cost far more than those by formula.
 _MOST_SIMULATED = 400
-# The share of alpha for a test that finds far more than the others, none of which is ever switched off.
+# The share of alpha for a test that finds far more than the others. They keep the rest, so none is switched off.
 _MAIN_SHARE = 0.95
 # Shares are judged by the mean sensitivity over false-alarm rates up to this: the partial area under the ROC curve.
 _LOW_FALSE_ALARMS = 0.1

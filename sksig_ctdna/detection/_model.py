@@ -32,7 +32,7 @@ class CalibratedTest:
         if not monitored:
             if best_case or isinstance(self.test, LevelTest):
                 return self.calibration.final.log_p(score(own))
-            # Calibration may undo a cautious correction, but a call needs some test to be significant by itself.
+            # Ranks can make a p-value smaller than the correction did, but not smaller than that of every single test.
             scores, least = self.test.evidence(own)
             return np.maximum(self.calibration.final.log_p(scores), least)
         log_p = np.full(len(draws.times), np.nan)
@@ -69,7 +69,8 @@ class DetectionModel:
 
     def beyond_plan(self, draws: Draws) -> Bools:
         """Return whether each patient has had more looks at some marker than were planned."""
-        return np.any([test.calibration.beyond_plan(draws.select(test.markers)) for test in self.tests], axis=0)
+        by_test = [test.calibration.beyond_plan(draws.select(test.markers)) for test in self.tests]
+        return np.asarray(np.any(by_test, axis=0))
 
     def combine(self, log_p: Floats, monitored: bool = False) -> Floats:
         """Return the log of the adjusted p-value, by the weighted form of Benjamini-Hochberg or else of Bonferroni."""

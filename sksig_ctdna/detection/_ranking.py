@@ -44,10 +44,8 @@ class Ranking:
         null_tail_start = max(scores[-1], np.log((n + 1) * n_looks))  # no lower than the null expects the highest
         # This form averages the Pareto tail over the error of its index, so the fewer the excesses, the heavier it is.
         # Ties, such as zeros, are no excesses. Ten references that are all alike say nothing of what lies beyond them.
-        n_excesses = max(np.count_nonzero(top > top[0] + TIE), n * _TAIL_SHARE, 1)
-        return cls(
-            scores, float(null_tail_start), float(n_excesses - 1), float(max(np.sum(top - top[0]), _LEAST_SCALE))
-        )
+        n_excesses = max(float(np.sum(top > top[0] + TIE)), n * _TAIL_SHARE, 1.0)
+        return cls(scores, float(null_tail_start), n_excesses - 1, float(max(np.sum(top - top[0]), _LEAST_SCALE)))
 
     def log_p(self, scores: Floats) -> Floats:
         """Return the log of each score's rank from the top, over the number of references plus one. NaN stays NaN.

@@ -11,7 +11,7 @@ from ._looks import runs
 
 # Of the initial falls that are cut off as responses to treatment, at most this share is expected to be noise.
 _FALSE_RESPONSES = 0.2
-# With more falling series than this for each rising one, the rising ones are too muted to stand for steady patients.
+# With more falling series than this for each rising one, the fall damps the rises too, and none of them is steady.
 _MOSTLY_FALLING = 2
 # Changes in log level below this are rounding error.
 _TIE = 1e-9

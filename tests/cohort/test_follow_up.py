@@ -52,7 +52,15 @@ def test_a_draw_on_the_day_of_a_rounded_event_is_dropped(unit, days_in_unit, dec
     assert list(times(sg.before_event(trajectories(draws), rounded)[0]).values()) == (days[:, None] - 40).tolist()
 
 
-@pytest.mark.parametrize("days", [[200, 400, 600], np.random.default_rng(0).integers(100, 1500, 40)], ids=len)
+def test_a_few_durations_in_whole_months_are_seen_to_be_rounded():
+    draws = pd.DataFrame({"id": [1, 1, 2], "day": [90, 175, 90], "count": 1})
+    series, _ = sg.before_event(trajectories(draws), sg.to_outcome([1, 1], [6, 9], unit="months"))
+    assert times(series) == {1: [90], 2: [90]}
+
+
+@pytest.mark.parametrize(
+    "days", [[200, 400, 600], [365, 730], [1461], np.random.default_rng(0).integers(100, 1500, 40)], ids=len
+)
 def test_exact_durations_keep_the_draw_of_the_day_before(days):
     draws = pd.DataFrame({"id": range(len(days)), "day": np.subtract(days, 1), "count": 1})
     assert len(sg.before_event(trajectories(draws), sg.to_outcome([1] * len(days), days))[0]) == len(days)

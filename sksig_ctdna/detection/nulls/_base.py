@@ -100,7 +100,7 @@ class SimulatedNull(Null):
 def least_chi_squared(degrees: float) -> float:
     """Return the fifth percentile of chi-squared.
 
-    Noise is set at its upper 95% confidence limit, which keeps small cohorts cautious and has no threshold to cross.
+    Noise is set at its upper 95% confidence limit, so that p-values learned from a small cohort are not too small.
     """
     return float(chdtri(degrees, 0.95))
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.parameters import check_choice, check_integer, check_number, check_positive, check_probability
+from ..._core.types import Floats
 from ._base import MAX_SIMULATIONS, Null, SimulatedNull, Simulation
 from ._conditional import MAX_DISPERSION, ConditionalNull
 from ._conformal import ConformalNull
@@ -49,7 +50,9 @@ def null_from_state(state: dict[str, Any], words: Sequence[str], n_markers: int)
     variance = check_positive("variance", state["variance"])
     if name == "pooled":
         return PooledNull(simulation, floor, variance)
-    statistics = {word: np.sort(np.array(state["statistics"][word], np.float64), axis=None) for word in words}
+    statistics: dict[str, Floats] = {
+        word: np.sort(np.array(state["statistics"][word], np.float64), axis=None) for word in words
+    }
     return ConformalNull(simulation, floor, variance, statistics)
 
 
