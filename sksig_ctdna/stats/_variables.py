@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.types import Bools, Floats, Ints
-from ..cohort import Covariate, as_pandas, as_table, show
+from ..cohort import as_pandas, as_table, read_column, show
 from ._undefined import UndefinedTestError
 
 
@@ -38,8 +38,8 @@ def read_variable(column: pd.Series) -> Variable:
     """Read numbers, booleans, text or categories."""
     if column.dtype.kind == "b":
         return Variable(column.name, column.to_numpy(np.float64, na_value=np.nan))
-    covariate, values = Covariate.learn(column)
-    return Variable(column.name, values, covariate.categories)
+    categories, values = read_column(column)
+    return Variable(column.name, values, categories)
 
 
 def complete_cases(missing: Mapping[Any, Bools]) -> Bools:
