@@ -13,9 +13,9 @@ from ..stats import OF_INTEREST
 from ._cells import Cells
 from ._sample import Sample
 from ._settings import Settings, smallest_size
-from .published import PreselectionCurve, combine, preselect, without_subsumed
-from .scorecard import Scorecard, cut_into_groups, select_terms, to_points
-from .search import Family, finest_bins, meets, pack, scale, search
+from .published import PreselectionCurve, follow_procedure
+from .scorecard import CardBuilder, Scorecard
+from .search import finest_bins, meets, pack, scale, search
 from .significance import MOST_LISTED, Findings, Listed, Tests, confirm_descriptions, trend_pvalue
 
 # The card's own bounds stay this few, even where the search takes every value for one.
@@ -60,42 +60,26 @@ def fit_groups(
     rng: np.random.Generator,
 ) -> Fit:
     """Find the risk groups of a sample."""
-    steps, alpha = settings.steps, settings.alpha
     searched = reported = sample.in_canonical_order()
     if settings.holdout is not None:
         searched, reported = searched.split(settings.holdout, rng)
     horizon = _median_event_time(sample) if settings.horizon is None else settings.horizon
-    sizes = [smallest_size(name, getattr(steps, name), len(searched)) for name in ("min_size", "min_size_outside")]
+    tests, min_size = _enumerate(features, searched, settings, cut_points)
+    n_bins = finest_bins(len(searched)) if isinstance(settings.n_bins, str) else settings.n_bins or _MAX_CARD_BINS
+    cells = Cells.of(features, searched.values, min(n_bins, _MAX_CARD_BINS), cut_points)
+    builder = CardBuilder(tuple(features), cells, settings.n_groups, min_size, horizon)
 
-    generators = pack(searched.status == OF_INTEREST) if steps.generate_from == "events" else None
-    scale_at = partial(scale, features, searched.values, cut_points=cut_points)
-    family = search(scale_at, len(searched), steps.n_bins, steps.max_conditions, sizes[0], generators)
-    tests = Tests(family, family.balanced(*sizes), searched, alpha, settings.workers)
-    card_bins = finest_bins(len(searched)) if isinstance(steps.n_bins, str) else steps.n_bins or _MAX_CARD_BINS
-    cells = Cells.of(features, searched.values, min(card_bins, _MAX_CARD_BINS), cut_points)
-    findings, curves = _test(tests, cells, settings, rng)
+    curves: dict[str, PreselectionCurve] = {}
+    if settings.method is None:
+        findings = tests.run(settings.correction, cells, rng)
+        strongest = tests.written_out(findings.significant.strongest(MOST_LISTED))
+        card = builder.build(tests, findings, strongest)
+    else:
+        findings, strongest, card, curves = follow_procedure(settings.method, tests, builder, rng)
 
-    best = findings.significant.strongest(max(MOST_LISTED, steps.max_rules))
-    strongest, card = tests.written_out(best, steps.simplify), Scorecard(tuple(features))
-    if steps.combine != "points":
-        card = combine(features, strongest[: steps.max_rules], searched.values, steps, settings.n_groups)
-    elif len(cells.owners) and (bool(strongest) if steps.correction == "split" else tests.rest_on_values(findings)):
-        model, n_levels = select_terms(cells, family, findings, searched, alpha, min(sizes))
-        most_groups = min(settings.n_groups, n_levels)
-        card = cut_into_groups(to_points(model, cells, features), model, most_groups, min(sizes), horizon)
-
-    pvalue = np.fmin.reduce(findings.significant.p_adjusted, initial=findings.additive_pvalue)
-    record = _record(family, tests, findings, settings, pvalue if pvalue <= alpha else None)
-    fit = Fit(
-        _with_patients_in_every_group(card, reported),
-        record,
-        strongest[:MOST_LISTED],
-        curves,
-        searched,
-        reported,
-        horizon,
-    )
-    return _confirmed(fit) if steps.correction == "split" else fit
+    card, record = _with_patients_in_every_group(card, reported), _record(tests, findings, settings.correction)
+    fit = Fit(card, record, strongest, curves, searched, reported, horizon)
+    return _confirmed(fit) if settings.correction == "split" else fit
 
 
 def _median_event_time(sample: Sample) -> float:
@@ -103,35 +87,33 @@ def _median_event_time(sample: Sample) -> float:
     return float(sample.duration.max()) if np.isnan(horizon) else horizon
 
 
-def _test(
-    tests: Tests, cells: Cells, settings: Settings, rng: np.random.Generator
-) -> tuple[Findings, dict[str, PreselectionCurve]]:
-    """Pre-select, test and correct, and drop what is subsumed."""
-    steps, family, tested = settings.steps, tests.family, np.ones(len(tests.everything), bool)
-    curves: dict[str, PreselectionCurve] = {}
-    if steps.cutoffs() and tests.exist:
-        options = steps.cutoffs(), steps.max_preselected, settings.workers
-        tested, curves = preselect(family, tests.everything, tests.sample, *options)
-    additive = cells if steps.combine == "points" else None
-    findings = tests.run(steps.correction, tested, additive, settings.n_permutations, rng)
-    if steps.drop_subsumed:
-        nodes = findings.significant.nodes
-        kept = without_subsumed(family, nodes, tests.are_higher(nodes))
-        findings = replace(findings, significant=findings.significant.take(kept))
-    return findings, curves
+def _enumerate(
+    features: Sequence[Covariate], sample: Sample, settings: Settings, cut_points: Mapping[Any, Floats]
+) -> tuple[Tests, int]:
+    """Return the family of descriptions, ready to be tested, and the fewest patients on either side of one."""
+    inside = outside = smallest_size("min_size", settings.min_size, len(sample))
+    generators = None
+    if method := settings.method:
+        outside = smallest_size("min_size_outside", method.min_size_outside, len(sample))
+        generators = pack(sample.status == OF_INTEREST) if method.generate_from == "events" else None
+    scale_at = partial(scale, features, sample.values, cut_points=cut_points)
+    family = search(scale_at, len(sample), settings.n_bins, settings.max_conditions, inside, generators)
+    nodes = family.balanced(inside, outside)
+    return Tests(family, nodes, sample, settings.alpha, settings.n_permutations, settings.workers), min(inside, outside)
 
 
-def _record(family: Family, tests: Tests, findings: Findings, settings: Settings, pvalue: float | None) -> SearchRecord:
+def _record(tests: Tests, findings: Findings, correction: str) -> SearchRecord:
+    pvalue = float(np.fmin.reduce(findings.significant.p_adjusted, initial=findings.additive_pvalue))
     return SearchRecord(
         n_patients=len(tests.sample),
         n_descriptions=len(tests.everything),
         n_significant=len(findings.significant.nodes),
-        n_bins=family.n_bins,
-        max_conditions=family.max_conditions,
-        correction=settings.steps.correction,
-        alpha=settings.alpha,
+        n_bins=tests.family.n_bins,
+        max_conditions=tests.family.max_conditions,
+        correction=correction,
+        alpha=tests.alpha,
         n_permutations=findings.n_permutations,
-        pvalue=None if pvalue is None else float(pvalue),
+        pvalue=pvalue if pvalue <= tests.alpha else None,
     )
 
 

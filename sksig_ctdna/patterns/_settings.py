@@ -31,35 +31,42 @@ class Settings:
     n_permutations: int | None
     holdout: float | None
     horizon: float | None
-    #: The default is the published procedure with each of its steps changed or left out.
-    steps: PublishedProcedure
+    correction: str
+    max_conditions: int | None
+    n_bins: int | str | None
+    min_size: float
+    method: PublishedProcedure | None
     workers: Workers
 
     @classmethod
     def of(cls, grouper: Any) -> Self:
         """Check the parameters that do not depend on the data."""
-        steps, alpha = _steps(grouper), check_probability("alpha", grouper.alpha)
+        search, alpha = _owner_of_search(grouper), check_probability("alpha", grouper.alpha)
         check_flags(progress=grouper.progress)
         _optional(check_integer, "n_jobs", grouper.n_jobs, -(2**16))
-        _optional(check_integer, "max_conditions", steps.max_conditions, 1)
-        if steps.n_bins != "auto":
-            _optional(check_integer, "n_bins", steps.n_bins, 2)
+        _optional(check_integer, "max_conditions", search.max_conditions, 1)
+        if search.n_bins != "auto":
+            _optional(check_integer, "n_bins", search.n_bins, 2)
         n_permutations = None
         if grouper.n_permutations != "auto":
             n_permutations = check_integer("n_permutations", grouper.n_permutations, 1, MAX_PERMUTATIONS)
-        if steps.correction == "permutation" and alpha < 1 / (1 + (n_permutations or MAX_PERMUTATIONS)):
+        if search.correction == "permutation" and alpha < 1 / (1 + (n_permutations or MAX_PERMUTATIONS)):
             raise ValueError(
                 f"n_permutations={grouper.n_permutations} can never reach alpha={alpha:g}, which takes at least "
                 f"{math.ceil(1 / alpha) - 1}."
             )
-        holdout = 0.5 if grouper.holdout is None and steps.correction == "split" else grouper.holdout
+        holdout = 0.5 if grouper.holdout is None and search.correction == "split" else grouper.holdout
         return cls(
             n_groups=check_integer("n_groups", grouper.n_groups, 2, MAX_GROUPS),
             alpha=alpha,
             n_permutations=n_permutations,
             holdout=_optional(check_probability, "holdout", holdout),
             horizon=_optional(check_number, "horizon", _optional(read_span, "horizon", grouper.horizon), 0),
-            steps=steps,
+            correction=search.correction,
+            max_conditions=search.max_conditions,
+            n_bins=search.n_bins,
+            min_size=search.min_size,
+            method=grouper.method,
             workers=Workers(grouper.n_jobs, grouper.progress),
         )
 
@@ -83,22 +90,15 @@ def read_cut_points(cut_points: Any, features: Sequence[Covariate]) -> dict[Any,
     return checked
 
 
-def _steps(grouper: Any) -> PublishedProcedure:
-    own = {name: getattr(grouper, name) for name in _OF_THE_SEARCH}
+def _owner_of_search(grouper: Any) -> Any:
+    """Return the grouper, or else its method, which has its own settings for the search."""
     if grouper.method is None:
         check_choice("correction", grouper.correction, CORRECTIONS)
-        return PublishedProcedure(
-            generate_from="all",
-            min_size_outside=grouper.min_size,
-            preselection=None,
-            drop_subsumed=False,
-            combine="points",
-            **own,
-        )
+        return grouper
     if not isinstance(grouper.method, PublishedProcedure):
         raise TypeError(f"method must be None or a patterns.PublishedProcedure, got {grouper.method!r}.")
     defaults = signature(type(grouper)).parameters
-    if changed := [name for name in own if own[name] != defaults[name].default]:
+    if changed := [name for name in _OF_THE_SEARCH if getattr(grouper, name) != defaults[name].default]:
         raise ValueError(f"The method has its own {changed[0]}. Pass it as PublishedProcedure({changed[0]}=...).")
     return grouper.method
 

@@ -1,8 +1,7 @@
 """Korepanova and Kuznetsov's procedure, step by step."""
 
-from ._combination import combine as combine
-from ._preselection import PreselectionCurve, preselect as preselect
+from ._preselection import PreselectionCurve
 from ._procedure import PublishedProcedure
-from ._subsumption import without_subsumed as without_subsumed
+from ._steps import follow_procedure as follow_procedure
 
 __all__ = ["PreselectionCurve", "PublishedProcedure"]

@@ -14,11 +14,8 @@ from ..search import Condition
 
 # In log-likelihood. One more Newton step follows, which leaves an error far below a point of the card.
 _TOLERANCE = 0.05
-# Of the strongest term's chi-squared: an effect about a fourteenth of its size.
-_NEGLIGIBLE = 0.005
-#: One over the prior variance of a log hazard ratio: about 0.3² for a category or for one standard deviation of a
-#: trend, and 0.45² for a step, which is only taken where it is large.
-RIDGE, STEP_RIDGE = 10.0, 5.0
+# A normal prior with a standard deviation of 0.45 on each log hazard ratio. A trend's is per standard deviation.
+_RIDGE = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +23,16 @@ class Term:
     """A column of the model, with mean 0."""
 
     column: Floats
-    ridge: float
     features: tuple[int, ...]
-    #: What it must add to chi-squared over and above any term, for having been the best of several.
-    surcharge: float = 0.0
     #: Its place among the terms of the cells, or else the conjunction that it marks.
     place: int | None = None
     conditions: tuple[Condition, ...] = ()
     p_adjusted: float | None = None
+
+    @classmethod
+    def of(cls, cells: Cells, place: int) -> Self:
+        """Return a trend, a step or a category."""
+        return cls(cells.by_patient(place), (int(cells.owners[place]),), place)
 
 
 @dataclass(frozen=True)
@@ -64,25 +63,15 @@ class Model:
         """The events that the model expects of each patient."""
         return self.sample.fine_gray.expected(self.effects @ self.design)
 
-    @property
-    def ridges(self) -> Floats:
-        """The penalty of each term."""
-        return np.array([term.ridge for term in self.terms])
+    @cached_property
+    def residuals(self) -> Floats:
+        """Each patient's observed less expected events."""
+        return np.asarray((self.sample.status == OF_INTEREST) - self.expected)
 
     @cached_property
     def wald(self) -> Floats:
         """Each term's chi-squared, given the others."""
         return np.asarray(self.effects**2 / np.diag(np.linalg.inv(self.information)))
-
-    @property
-    def negligible(self) -> float:
-        """The chi-squared below which a further term would get no whole point, however significant."""
-        return _NEGLIGIBLE * float(self.wald.max(initial=0))
-
-    @cached_property
-    def likelihood(self) -> float:
-        """The penalised log-likelihood."""
-        return self.sample.fine_gray.evaluate(self.design, self.effects)[0] - float(self.ridges @ self.effects**2) / 2
 
     @cached_property
     def score_parts(self) -> Floats:
@@ -90,35 +79,27 @@ class Model:
 
         The score is Σ x × column 0. Its variance is Σ x² × column 1, less the squares of Σ x × each later column.
         """
-        design, expected = np.vstack([np.ones(len(self.sample)), self.design]), self.expected
-        weighted = design * expected
-        root = np.linalg.cholesky(weighted @ design.T + np.diag(np.append(1e-9, self.ridges)))
-        residuals = (self.sample.status == OF_INTEREST) - expected
-        return np.column_stack([residuals, expected, weighted.T @ np.linalg.inv(root).T])
+        design = np.vstack([np.ones(len(self.sample)), self.design])
+        weighted, ridges = design * self.expected, np.append(1e-9, np.full(len(self.terms), _RIDGE))
+        root = np.linalg.cholesky(weighted @ design.T + np.diag(ridges))
+        return np.column_stack([self.residuals, self.expected, weighted.T @ np.linalg.inv(root).T])
 
-    def joint_score_test(self, columns: Floats) -> tuple[float, Floats]:
-        """Return the chi-squared that all of columns × patients would add together, and that each would alone."""
-        sums, products = columns @ self.score_parts, (columns * self.expected) @ columns.T
-        joint = sums[:, 0] @ np.linalg.lstsq(products - sums[:, 2:] @ sums[:, 2:].T, sums[:, 0], 1e-9)[0]
-        return float(joint), score_tests(sums, products.diagonal(), 1e-9)
-
-    def score_tests(self, cells: Cells, ridges: Floats | float) -> Floats:
+    def gains_of_cells(self, cells: Cells) -> Floats:
         """Return the chi-squared that each term of the cells would add."""
         sums = cells.members @ self.score_parts
-        return score_tests(cells.terms @ sums, cells.squared_terms @ sums[:, 1], ridges)
+        return score_tests(cells.terms @ sums, cells.squared_terms @ sums[:, 1])
+
+    def gains_of_columns(self, columns: Floats) -> Floats:
+        """Return the chi-squared that each of columns × patients would add."""
+        return score_tests(columns @ self.score_parts, columns**2 @ self.expected)
 
     def _refit(self, terms: tuple[Term, ...], start: Floats) -> Self:
-        design, ridges = np.array([term.column for term in terms]), np.array([term.ridge for term in terms])
+        design, ridges = np.array([term.column for term in terms]), np.full(len(terms), _RIDGE)
         return type(self)(self.sample, terms, design, *self.sample.fine_gray.fit(design, ridges, start, _TOLERANCE))
 
 
-def score_tests(sums: Floats, squared_sums: Floats, ridges: Floats | float) -> Floats:
+def score_tests(sums: Floats, squared_sums: Floats) -> Floats:
     """Return the chi-squared of further terms, from the sums that `Model.score_parts` describes."""
     variances = np.maximum(squared_sums - np.einsum("ij,ij->i", sums[:, 2:], sums[:, 2:]), 0)
     # Rounded, so that rounding error does not choose between equals.
-    return np.asarray(np.round(sums[:, 0] ** 2 / (variances + ridges), 6))
-
-
-def centred(marks: Floats) -> Floats:
-    """Return a term's column, in which an unknown mark is neutral."""
-    return np.nan_to_num(marks - np.nanmean(marks))
+    return np.asarray(np.round(sums[:, 0] ** 2 / (variances + _RIDGE), 6))

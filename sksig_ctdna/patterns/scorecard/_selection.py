@@ -1,98 +1,84 @@
-"""Choosing the terms of the card: additive ones stepwise, then any interaction that adds to them."""
+"""Choosing the terms of the card, stepwise."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import chdtri
 
-from ..._core.types import Bools
+from ..._core.types import Floats
 from .._cells import Cells
 from .._sample import Sample
-from ..search import Family
-from ..significance import DAMPING, Findings
-from ._interactions import Interactions
-from ._model import RIDGE, STEP_RIDGE, Model, Term
-
-#: The chi-squared that a term must add, given how many terms that makes.
-Price = Callable[[int], float]
+from ._interactions import Conjunction, candidate_conjunctions
+from ._model import Model, Term
 
 # As many as a clinician will add up.
-_MAX_VARIABLES, _MAX_INTERACTIONS = 8, 3
-# Among the terms that are called significant.
-_FALSE_DISCOVERY_RATE = 0.05
-# A shrunken term is expected to improve prediction once its chi-squared passes what noise gives on average.
-_USEFUL = 1.0
-# A step was the best of k, and must add this × log(k) more to chi-squared than a trend (Foster and George, 1994).
-_PRICE_OF_CHOICE = 2.0
-# Beside a conjunction, each clause of each term must be worth p = 0.01: its variable is known to matter.
-_PRICE_OF_CLAUSE = float(chdtri(1, 0.01))
+_MAX_VARIABLES = 8
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The model that a card is rounded from."""
+
+    model: Model
+    #: How many levels of risk its significant terms tell apart.
+    n_levels: int
 
 
 def select_terms(
-    cells: Cells, family: Family, findings: Findings, sample: Sample, alpha: float, min_size: int
-) -> tuple[Model, int]:
-    """Return the model that the card is rounded from, and how many levels of risk its significant terms tell apart.
+    cells: Cells, sample: Sample, mined: Sequence[Conjunction] | None, alpha: float, min_size: int
+) -> Selection:
+    """Choose an additive model, and choose again with conjunctions if it fails the test of interactions.
 
-    Weaker trends and categories join the significant terms, since they help to rank. But a conjunction may stand in
-    for some additive terms, so beside one they are chosen afresh, from the variables that had shown an effect.
+    `mined` holds conjunctions from the search that may join the candidates. With None, the model stays additive.
     """
-    null, price = Model.empty(sample), partial(_significant, n_candidates=int(np.sum(~cells.is_step)))
-    significant = _stepwise(null, cells, np.ones_like(cells.is_step), price)
-    model = _stepwise(significant, cells, ~cells.is_step, lambda _: _USEFUL)
-    strong = [term for term, wald in zip(model.terms, model.wald, strict=True) if wald > _PRICE_OF_CLAUSE]
-    shown = np.isin(cells.owners, [term.features[0] for term in (*significant.terms, *strong)])
-    choose = partial(_stepwise, cells=cells, offered=shown, price=lambda _: _PRICE_OF_CLAUSE, favour_trends=False)
+    # A shrunken term is expected to improve prediction once its chi-squared passes 1, which noise gives on average. The
+    # best of k steps gains about 2 log(k) more by chance (Foster and George, 1994).
+    n_rivals = np.where(cells.is_step, np.bincount(cells.owners, cells.is_step)[cells.owners], 1)
+    by_chance = 2 * np.log(n_rivals)
+    model = _stepwise(sample, cells, (), 1 + by_chance)
+    # Bonferroni's bound, over the trends and categories.
+    significant = float(chdtri(1, alpha / np.sum(~cells.is_step)))
 
-    interactions = Interactions(cells, family, findings, null, alpha, min_size)
-    for _ in range(_MAX_INTERACTIONS):
-        if not (conjunctions := interactions.significant(model)):
-            break
-        kept = null.plus(*(term for term in model.terms if term.conditions))
-        best = max([choose(kept), *(choose(kept.plus(term)) for term in conjunctions)], key=_merit)
-        if not any(term in conjunctions for term in best.terms):
-            break
-        model = significant = best
-    known = (significant.design != 0).all(axis=0)  # the neutral points of a missing value are no level of their own
-    return model, max(len(np.unique(significant.effects @ significant.design[:, known])), 2)
+    if mined is not None and (conjunctions := candidate_conjunctions(model, cells, mined, alpha, min_size)):
+        # Weak terms would blur a conjunction's bounds, so here each clause of each term must be significant.
+        n_clauses = np.append(np.ones(len(cells.owners)), [len(term.features) for term in conjunctions])
+        rival = _stepwise(sample, cells, conjunctions, significant * n_clauses)
+        if any(term.conditions for term in rival.terms):
+            return Selection(rival, _count_levels(rival.effects, rival.design))
+
+    strengths = model.wald - by_chance[np.array([term.place for term in model.terms])]
+    counted = strengths >= min(significant, strengths.max())
+    return Selection(model, _count_levels(model.effects[counted], model.design[counted]))
 
 
-def _stepwise(model: Model, cells: Cells, offered: Bools, price: Price, favour_trends: bool = True) -> Model:
-    """Add the best term while it is worth its price, and drop any that no longer is. The first is always taken.
+def _stepwise(sample: Sample, cells: Cells, conjunctions: Sequence[Term], prices: Floats) -> Model:
+    """Add the term whose chi-squared passes its price by most, and drop any that no longer passes, until none is left.
 
-    Without `favour_trends`, a step is shrunk and priced like a conjunction, whose bounds were chosen too.
+    `prices` are for the terms of the cells, and then for the conjunctions. The first term is always taken, and none is
+    taken twice.
     """
-    ridges, untried = np.where(cells.is_step, STEP_RIDGE if favour_trends else DAMPING, RIDGE), offered.copy()
-    n_rivals = np.where(cells.is_step & favour_trends, np.bincount(cells.owners, cells.is_step)[cells.owners], 1)
-    surcharges = _PRICE_OF_CHOICE * np.log(n_rivals)
+    model, n_additive = Model.empty(sample), len(cells.owners)
+    columns = np.array([term.column for term in conjunctions]).reshape(-1, len(sample))
+    chosen: list[int] = []
+    untried = np.ones(len(prices), bool)
     while True:
-        model = _pruned(model, price)
-        chosen = [term.place for term in model.terms if term.place is not None]
-        untried[chosen], owners = False, cells.owners[chosen]
-        allowed = untried & (len(set(owners)) < _MAX_VARIABLES or np.isin(cells.owners, owners))
-        least = max(price(len(model.terms) + 1), model.negligible)
-        margins = np.where(allowed, model.score_tests(cells, ridges) - surcharges - least, -np.inf)
-        if margins[best := int(margins.argmax())] <= 0 and model.terms:
+        margins = np.append(model.gains_of_cells(cells), model.gains_of_columns(columns)) - prices
+        margins[~untried] = -np.inf
+        on_card = {cells.owners[place] for place in chosen if place < n_additive}
+        if len(on_card) == _MAX_VARIABLES:
+            margins[:n_additive][~np.isin(cells.owners, list(on_card))] = -np.inf
+        if margins[best := int(margins.argmax())] <= 0 and chosen:
             return model
-        term = Term(cells.by_patient(best), ridges[best], (int(cells.owners[best]),), surcharges[best], best)
-        model, untried[best] = model.plus(term), False
+
+        model = model.plus(Term.of(cells, best) if best < n_additive else conjunctions[best - n_additive])
+        chosen.append(best)
+        untried[best] = False
+        while len(chosen) > 1 and (margins := model.wald - prices[chosen]).min() < 0:
+            model = model.without(weakest := int(margins.argmin()))
+            del chosen[weakest]
 
 
-def _pruned(model: Model, price: Price) -> Model:
-    while len(model.terms) > 1:
-        margins = model.wald - [term.surcharge for term in model.terms]
-        if margins.min() >= price(len(model.terms)):
-            break
-        model = model.without(int(margins.argmin()))
-    return model
-
-
-def _significant(rank: int, n_candidates: int) -> float:
-    """Return the price that holds the false discovery rate of forward selection (Benjamini and Gavrilov, 2009)."""
-    rank, rate = min(rank, n_candidates), _FALSE_DISCOVERY_RATE
-    return float(chdtri(1, rank * rate / (n_candidates + 1 - rank * (1 - rate))))
-
-
-def _merit(model: Model) -> float:
-    """Return twice the log-likelihood, less a price for each clause of each term."""
-    return 2 * model.likelihood - _PRICE_OF_CLAUSE * sum(len(term.features) for term in model.terms)
+def _count_levels(effects: Floats, design: Floats) -> int:
+    known = (design != 0).all(axis=0)  # the neutral points of a missing value are no level of their own
+    return max(len(np.unique(effects @ design[:, known])), 2)

@@ -22,8 +22,8 @@ LIMIT = 10_000_000, 20_000_000_000
 
 _BINS = (16, 12, 10, 8, 6, 5, 4)
 _DEFAULT_CONDITIONS = 3
-# The best of k independent descriptions gains 2 log(k) in chi-squared by luck. Nested ones gain about this.
-_LUCK = 1.5
+# The best of k independent descriptions gains 2 log(k) in chi-squared by chance. Nested ones gain about this × log(k).
+_GAIN_BY_CHANCE = 1.5
 # A megabyte.
 _CHUNK_WORDS = 2**17
 
@@ -64,8 +64,8 @@ class Family:
 
     @cached_property
     def costs(self) -> Floats:
-        """By length: the chi-squared that the best of so many descriptions gains by luck."""
-        return np.asarray(_LUCK * np.log(np.maximum(np.bincount(self.tree.lengths), 1)), np.float32)
+        """By length: the chi-squared that the best of so many descriptions gains by chance."""
+        return np.asarray(_GAIN_BY_CHANCE * np.log(np.maximum(np.bincount(self.tree.lengths), 1)), np.float32)
 
     def shortest_conjunction(self, node: int, values: Floats) -> tuple[Condition, ...]:
         """Return a node's conjunction, without the conditions that exclude nobody."""

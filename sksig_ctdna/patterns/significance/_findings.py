@@ -56,8 +56,9 @@ class Findings:
     """What the groups may be built from."""
 
     significant: Descriptions
-    #: Of statistics and their nodes: p-values that allow for a search of the whole family.
-    adjusted: Callable[[Floats, Ints], Floats]
+    #: Of statistics and their nodes: p-values that allow for a search of the whole family. None if the tests
+    #: are left to held-out patients.
+    adjusted: Callable[[Floats, Ints], Floats] | None
     additive_pvalue: float = np.nan
     n_permutations: int = 0
 
@@ -75,6 +76,8 @@ class Tests:
     everything: Ints
     sample: Sample
     alpha: float
+    #: None to stop once the decision is clear.
+    n_permutations: int | None
     workers: Workers
 
     @cached_property
@@ -88,32 +91,38 @@ class Tests:
         return len(self.everything) > 0 and bool(self.residuals[:, 1].sum() > 1e-9)
 
     def run(
-        self, correction: str, tested: Bools, cells: Cells | None, n_permutations: int | None, rng: np.random.Generator
+        self, correction: str, cells: Cells | None, rng: np.random.Generator, tested: Bools | None = None
     ) -> Findings:
-        """Test those of `everything` that are `tested`. With `cells`, permutation covers the additive test too."""
+        """Test `everything`, or those that are `tested`. With `cells`, permutation covers the additive test too."""
+        tested = np.ones(len(self.everything), bool) if tested is None else tested
         if not self.exist:
-            return Findings(Descriptions(self.everything[:0], np.empty(0), np.empty(0)), self._bonferroni)
+            return Findings(Descriptions(self.everything[:0], np.empty(0), np.empty(0)), self.bonferroni)
         if correction == "permutation":
-            return self._by_permutation(tested, cells, n_permutations, rng)
+            return self._by_permutation(tested, cells, rng)
         nodes = self.everything[tested]
+        statistics = self._scores(nodes)
         if correction == "split":  # the tests come later, in other patients
-            untested = Descriptions(nodes, self._scores(nodes), np.full(len(nodes), np.nan))
-            return Findings(untested, self._bonferroni)
-        if correction == "preselected_bonferroni":
-            statistics = self._gray(nodes)
-            p_adjusted = np.exp(adjust(chi_squared_log_p(statistics), "bonferroni"))
-        else:
-            statistics = self._scores(nodes)
-            hopeful = self._passes(self._corrected(statistics, correction))
-            statistics[hopeful] = np.minimum(statistics[hopeful], self._gray(nodes[hopeful]))
-            p_adjusted = self._corrected(statistics * hopeful, correction)
-        return Findings(Descriptions(nodes, statistics, p_adjusted).take(self._passes(p_adjusted)), self._bonferroni)
+            return Findings(Descriptions(nodes, statistics, np.full(len(nodes), np.nan)), None)
+        passes_score = self._passes(self._corrected(statistics, correction))
+        statistics[passes_score] = np.minimum(statistics[passes_score], self.gray(nodes[passes_score]))
+        p_adjusted = self._corrected(statistics * passes_score, correction)
+        return Findings(Descriptions(nodes, statistics, p_adjusted).take(self._passes(p_adjusted)), self.bonferroni)
+
+    def gray(self, nodes: Ints) -> Floats:
+        """Return Gray's own statistic for each node."""
+        tasks = ((self.sample.gray, extents) for extents in self.family.stream(nodes))
+        return np.concatenate(self.workers.map("Gray's tests", gray_statistics, tasks, len(self.family.chunks(nodes))))
+
+    def bonferroni(self, statistics: Floats, _nodes: Ints) -> Floats:
+        """Return p-values that are corrected for the whole family."""
+        pvalues: Floats = np.minimum(np.exp(chi_squared_log_p(statistics)) * len(self.everything), 1)
+        return pvalues
 
     def are_higher(self, nodes: Ints) -> Bools:
         """Return whether each node's patients have a higher incidence than the others."""
         return set_sums(self.family.stream(nodes), self.residuals)[:, 0] > 0
 
-    def written_out(self, found: Descriptions, simplify: bool) -> list[Listed]:
+    def written_out(self, found: Descriptions, simplify: bool = True) -> list[Listed]:
         """Return the descriptions' conditions: all of them, or only those that exclude somebody."""
         family, values = self.family, self.sample.values
         conditions = [
@@ -122,8 +131,10 @@ class Tests:
         pvalues = [None if np.isnan(pvalue) else pvalue for pvalue in found.p_adjusted.tolist()]
         return list(map(Listed, conditions, self.are_higher(found.nodes).tolist(), pvalues))
 
-    def rest_on_values(self, findings: Findings) -> bool:
+    def support_a_card(self, findings: Findings) -> bool:
         """Whether anything is significant other than by which values are missing, for which a card gives no points."""
+        if findings.adjusted is None:
+            return len(findings.significant.nodes) > 0
         values = self.sample.values
         for node in findings.significant.strongest(MOST_LISTED).nodes:
             conditions = self.family.shortest_conjunction(node, values)
@@ -134,27 +145,25 @@ class Tests:
                 return True
         return findings.additive_pvalue <= self.alpha
 
-    def _by_permutation(
-        self, tested: Bools, cells: Cells | None, n_permutations: int | None, rng: np.random.Generator
-    ) -> Findings:
+    def _by_permutation(self, tested: Bools, cells: Cells | None, rng: np.random.Generator) -> Findings:
         additive = AdditiveTest.of(cells) if cells and len(cells.owners) else None
         data = self.family, self.everything, additive, self.residuals, self.sample.strata
-        statistics, null = permute(*data, n_permutations, self.alpha, rng, self.workers)
+        statistics, null = permute(*data, self.n_permutations, self.alpha, rng, self.workers)
 
         def adjusted(statistics: Floats, nodes: Ints) -> Floats:
             return null.pvalues(statistics, self.family.tree.lengths[nodes])
 
-        hopeful = tested & (
+        passes_score = tested & (
             statistics - self.family.costs[self.family.tree.lengths[self.everything]] > null.critical(self.alpha)
         )
-        nodes, statistics = self.everything[hopeful], statistics[hopeful]
+        nodes, statistics = self.everything[passes_score], statistics[passes_score]
         found = Descriptions(nodes, statistics, adjusted(statistics, nodes))
         # Gray's own statistic costs a pass over the patients, so it is computed from the strongest description down,
         # and only until the strongest by both statistics are known.
         checked = np.zeros(len(found.nodes), bool)
         while not checked[_largest(np.where(self._passes(found.p_adjusted), found.statistics, -1), MOST_LISTED)].all():
             batch = _largest(np.where(checked, -1, found.statistics), 2 * MOST_LISTED + int(checked.sum()))
-            found.statistics[batch] = np.minimum(found.statistics[batch], self._gray(found.nodes[batch]))
+            found.statistics[batch] = np.minimum(found.statistics[batch], self.gray(found.nodes[batch]))
             found.p_adjusted[batch], checked[batch] = adjusted(found.statistics[batch], found.nodes[batch]), True
         additive_pvalue = null.additive_pvalue if additive else np.nan
         return Findings(found.take(self._passes(found.p_adjusted)), adjusted, additive_pvalue, len(null.maxima))
@@ -165,17 +174,9 @@ class Tests:
     def _scores(self, nodes: Ints) -> Floats:
         return score_statistics(self.family.stream(nodes), self.residuals)
 
-    def _gray(self, nodes: Ints) -> Floats:
-        tasks = ((self.sample.gray, extents) for extents in self.family.stream(nodes))
-        return np.concatenate(self.workers.map("Gray's tests", gray_statistics, tasks, len(self.family.chunks(nodes))))
-
     def _corrected(self, statistics: Floats, correction: str) -> Floats:
         untested = np.zeros(len(self.everything) - len(statistics))
         return np.exp(adjust(np.append(chi_squared_log_p(statistics), untested), correction)[: len(statistics)])
-
-    def _bonferroni(self, statistics: Floats, _nodes: Ints) -> Floats:
-        pvalues: Floats = np.minimum(np.exp(chi_squared_log_p(statistics)) * len(self.everything), 1)
-        return pvalues
 
 
 def score_statistics(chunks: Iterable[Bits], residuals: Floats) -> Floats:
