@@ -87,7 +87,7 @@ class Estimates:
 
     def _trend(self) -> tuple[Floats, Floats]:
         strata = [sets for _, sets in self.likelihood.strata]
-        event_times = np.concatenate([sets.duration[sets.event_rows] for sets in strata])
+        event_times = np.concatenate([sets.event_times for sets in strata])
         times, events = np.unique(event_times, return_counts=True)
         survival = np.cumprod(1 - events / sum(sets.n_at_risk(times) for sets in strata))
         return times, 1 - just_before(survival, 1)

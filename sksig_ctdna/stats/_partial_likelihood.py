@@ -9,8 +9,8 @@ import numpy as np
 from .._core.types import Bools, Floats, Ints
 from ..cohort import to_offsets
 from ._regression import fit_ridge
-from ._risk_sets import RiskSets, sums_after, sums_before
-from ._risk_table import CENSORED, OF_INTEREST, RiskTable
+from ._risk_sets import RiskSets
+from ._risk_table import CENSORED, RiskTable
 
 #: The log-likelihood, its gradient and the information.
 Derivatives = tuple[float, Floats, Floats]
@@ -67,13 +67,14 @@ class PartialLikelihood:
         """Return the events expected of each row."""
         expected = np.exp(log_risks)
         for rows, sets in self.strata:
-            expected[rows] *= sets.over_time_at_risk(1 / sets.over_risk_sets(expected[rows]))
+            expected[rows] *= sets.over_time_at_risk(1 / sets.over_risk_sets(expected[None, rows])[0])
         return expected
 
     def baseline_hazard(self, log_risks: Floats) -> tuple[Floats, Floats]:
         """Return the times with events, and the hazard at each for a log risk of 0. There must be no strata."""
         ((_, sets),) = self.strata
-        return sets.times, sets.by_time(1 / sets.over_risk_sets(np.exp(log_risks)))
+        times, places = np.unique(sets.event_times, return_inverse=True)
+        return times, np.bincount(places, 1 / sets.over_risk_sets(np.exp(log_risks)[None])[0])
 
     def trend_in_time(
         self, design: Floats, coefficients: Floats, times: Floats, trend: Floats
@@ -84,7 +85,7 @@ class PartialLikelihood:
         """
         gradient, informations = np.zeros(len(design)), np.zeros((2, len(design), len(design)))
         for rows, sets in self.strata:
-            columns, weights = design[:, rows], trend[np.searchsorted(times, sets.times)][sets.time_of_event]
+            columns, weights = design[:, rows], trend[times.searchsorted(sets.event_times)]
             risks, totals, means = _at_events(sets, columns, coefficients)
             gradient += (columns[:, sets.event_rows] - means) @ weights
             for information, weight in zip(informations, (weights, weights**2), strict=True):
@@ -119,21 +120,32 @@ def _at_events(sets: RiskSets, design: Floats, coefficients: Floats) -> tuple[Fl
 
 def _score_residuals(sets: RiskSets, design: Floats, coefficients: Floats) -> Floats:
     risks, totals, means = _at_events(sets, design, coefficients)
-    own = risks * (sets.over_time_at_risk(means / totals) - design * sets.over_time_at_risk(1 / totals))
-    own[:, sets.status == OF_INTEREST] += design[:, sets.event_rows] - means
-    if (competing := sets.competing) is None:
+    passed_means = np.array([sets.over_time_at_risk(mean / totals) for mean in means]).reshape(design.shape)
+    own = risks * (passed_means - design * sets.over_time_at_risk(1 / totals))
+    own[:, sets.event_rows] += design[:, sets.event_rows] - means
+    if not len(sets.competing_weights):
         return own
 
     # A censoring lowers the weights of earlier competing events at later times: Fine and Gray's q(u).
     table = RiskTable.of(sets.status, sets.duration)
-    weighted = risks[competing.rows] * competing.weights
-    earlier = np.searchsorted(sets.duration[competing.rows], table.times)
-    later = np.searchsorted(sets.duration[sets.event_rows], table.times)
-    jumps = competing.followed[sets.time_of_event] / totals
-    pull = sums_before(design[:, competing.rows] * weighted)[:, earlier] * sums_after(jumps)[later]
-    pull -= sums_before(weighted)[earlier] * sums_after(means * jumps)[:, later]
+    weighted, jumps = risks * sets.competing_weights, sets.followed / totals
+    earlier, later = sets.duration.searchsorted(table.times), sets.event_times.searchsorted(table.times)
+    pull = _sums_before(design * weighted)[:, earlier] * _sums_after(jumps)[later]
+    pull -= _sums_before(weighted)[earlier] * _sums_after(means * jumps)[:, later]
     pull /= table.at_risk
     compensator = np.cumsum(pull * table.censored / table.at_risk, axis=1)
     rows = table.row_of_patient
     residuals: Floats = own + pull[:, rows] * (sets.status == CENSORED) - compensator[:, rows]
     return residuals
+
+
+def _sums_before(values: Floats) -> Floats:
+    """Return the sums of ``values[..., :k]``, for k from 0 to their number."""
+    sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+    values.cumsum(axis=-1, out=sums[..., 1:])
+    return sums
+
+
+def _sums_after(values: Floats) -> Floats:
+    """Return the sums of ``values[..., k:]``, for k from 0 to their number."""
+    return _sums_before(values[..., ::-1])[..., ::-1]

@@ -108,7 +108,9 @@ def ratio_table(parts: Sequence[dict[str, Any]]) -> pd.DataFrame:
         raise UndefinedTestError(f"No hazard ratio exists for {', '.join(absent) or 'a category with one level'}.")
     if absent:
         warnings.warn(f"No hazard ratio exists for {', '.join(absent)}. The table has NaN there.", stacklevel=2)
-    return pd.DataFrame(columns, index=pd.Index(labels, tupleize_cols=False), copy=False)
+    # Inferring the type of text would take a tenth of the time of a small fit.
+    text = {name: pd.Index(columns[name], object, tupleize_cols=False) for name in ("variable", "level", "note")}
+    return pd.DataFrame(columns | text, index=pd.Index(labels, tupleize_cols=False), copy=False)
 
 
 def _levels(variable: Variable, has_event: Bools) -> Iterator[tuple[str, Any, Array | None, str]]:

@@ -4,115 +4,168 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._core.compilation import kernel
 from .._core.types import Floats, Ints
 from ._risk_table import COMPETING, OF_INTEREST, RiskTable, just_before
 
 
-class _Entries(NamedTuple):
-    """Rows that are not at risk from the start."""
+class _Layout(NamedTuple):
+    """What the kernels read. Arrays are by event, unless said otherwise."""
 
-    #: The rows by their time of entry, those times, and at each time with events how many rows have entered.
-    order: Ints
-    times: Floats
+    event_rows: Ints
+    #: The first row that lasts until the event, and the number of events at its time.
+    first_at_risk: Ints
+    n_tied: Ints
+    #: How much of the weight of those tied events has left the risk set: k / d for the k-th of d by Efron's rule.
+    shares: Floats
+    #: The rows in order of entry, which is empty if all enter at the start; and how many of them have entered.
+    late_rows: Ints
     n_entered: Ints
-    #: By row: how many times with events had passed at entry.
-    n_missed: Ints
-
-
-class _Competing(NamedTuple):
-    """Patients with a competing event, who stay at risk with the chance that they would still be followed."""
-
-    rows: Ints
-    #: One over their chance of being followed until their own event.
-    weights: Floats
-    #: At each time with events: how many of them came before, and the chance of being followed until then.
-    n_before: Ints
+    #: The chance of being followed until the event. By row, or empty if no events compete: one over that chance at a
+    #: competing event, and 0 for the other rows.
     followed: Floats
+    competing_weights: Floats
 
 
 class RiskSets:
     """The risk sets of one stratum, whose rows are sorted by duration.
 
-    With Efron's ties, the k-th of d events at one time sees the others with the weight 1 − k / d, for k from 0.
+    A row is at risk from its entry until its duration. After a competing event it stays at risk, weighted by the chance
+    that it would still be followed.
     """
 
     def __init__(self, status: Ints, duration: Floats, entry: Floats | None = None, ties: str = "breslow") -> None:
         self.status, self.duration = status, duration
         self.has_event = (status == OF_INTEREST).astype(np.float64)
         self.event_rows = np.flatnonzero(status == OF_INTEREST)
-        event_times = duration[self.event_rows]
-        is_first = event_times > just_before(event_times, -np.inf)[: len(event_times)]
-        #: The distinct times with events, the first event at each, and the first row that is followed until each.
-        self.times, self._first_event = event_times[is_first], np.flatnonzero(is_first)
-        self._first_at_risk = np.searchsorted(duration, self.times)
-        self.time_of_event = np.cumsum(is_first) - 1
-        #: By row: how many times with events it lasted to see.
-        self._n_seen = np.cumsum(np.bincount(self._first_at_risk, minlength=len(status)))
+        self.event_times = times = duration[self.event_rows]
 
-        self._efron_shares = None
-        if ties == "efron" and not is_first.all():
-            ranks = np.arange(len(event_times)) - self._first_event[self.time_of_event]
-            self._efron_shares = ranks / np.bincount(self.time_of_event)[self.time_of_event]
-        self._entries = None if entry is None else self._find_entries(entry)
-        self.competing = self._find_competing() if (status == COMPETING).any() else None
+        first_tied = times.searchsorted(times)
+        n_tied = times.searchsorted(times, side="right") - first_tied
+        shares = (np.arange(len(times)) - first_tied) / n_tied if ties == "efron" else np.zeros(len(times))
+
+        late_rows = np.empty(0, np.intp) if entry is None else entry.argsort()
+        self._entry_times = np.empty(0) if entry is None else entry[late_rows]
+
+        self.followed, self.competing_weights = np.empty(0), np.empty(0)
+        if (status == COMPETING).any():
+            table = RiskTable.of(status, duration)
+            # As in cmprsk, a patient with an event counts as at risk of a censoring at the same time.
+            followed = just_before(np.cumprod(1 - table.censored / table.at_risk), 1)[table.row_of_patient]
+            self.followed, self.competing_weights = followed[self.event_rows], (status == COMPETING) / followed
+
+        self._layout = _Layout(
+            self.event_rows,
+            duration.searchsorted(times),
+            n_tied,
+            shares,
+            late_rows,
+            self._entry_times.searchsorted(times),
+            self.followed,
+            self.competing_weights,
+        )
 
     def over_risk_sets(self, values: Floats) -> Floats:
-        """Turn ... × rows into ... × events: their weighted sums over each event's risk set."""
-        sums = sums_after(np.add.reduceat(values, self._first_at_risk, axis=-1))[..., :-1]
-        if entries := self._entries:
-            sums = sums - sums_after(values.take(entries.order, axis=-1)).take(entries.n_entered, axis=-1)
-        if competing := self.competing:
-            competed = sums_before(values.take(competing.rows, axis=-1) * competing.weights)
-            sums = sums + competing.followed * competed.take(competing.n_before, axis=-1)
-        sums = sums.take(self.time_of_event, axis=-1)
-        if self._efron_shares is not None:
-            tied = self.by_time(values.take(self.event_rows, axis=-1))
-            sums -= self._efron_shares * tied.take(self.time_of_event, axis=-1)
+        """Turn columns × rows into columns × events: their weighted sums over each event's risk set."""
+        sums = np.empty((len(values), len(self.event_rows)))
+        _over_risk_sets(values, sums, *self._layout)
         return sums
 
     def over_time_at_risk(self, values: Floats) -> Floats:
-        """Turn ... × events into ... × rows: their weighted sums over the events at which each row is at risk."""
-        jumps = self.by_time(values)
-        running = sums_before(jumps)
-        sums = running.take(self._n_seen, axis=-1)
-        if entries := self._entries:
-            sums -= running.take(entries.n_missed, axis=-1)
-        if competing := self.competing:
-            later = sums_after(jumps * competing.followed).take(self._n_seen[competing.rows], axis=-1)
-            sums[..., competing.rows] += competing.weights * later
-        if self._efron_shares is not None:
-            sums[..., self.event_rows] -= self.by_time(self._efron_shares * values).take(self.time_of_event, axis=-1)
+        """Turn a value for each event into one for each row: the weighted sum over the events that it is at risk of."""
+        sums = np.empty(len(self.status))
+        _over_time_at_risk(values, sums, *self._layout)
         return sums
-
-    def by_time(self, values: Floats) -> Floats:
-        """Turn ... × events into their sums at each time."""
-        return np.add.reduceat(values, self._first_event, axis=-1)
 
     def n_at_risk(self, times: Floats) -> Ints:
         """Return how many rows have entered before each time, and last until it."""
-        entered = np.searchsorted(self._entries.times, times) if self._entries else len(self.duration)
-        return entered - np.searchsorted(self.duration, times)
-
-    def _find_entries(self, entry: Floats) -> _Entries:
-        order = entry.argsort()
-        n_entered = np.searchsorted(entry[order], self.times)
-        return _Entries(order, entry[order], n_entered, np.searchsorted(self.times, entry, side="right"))
-
-    def _find_competing(self) -> _Competing:
-        table, rows = RiskTable.of(self.status, self.duration), np.flatnonzero(self.status == COMPETING)
-        # As in cmprsk, a patient with an event counts as at risk of a censoring at the same time.
-        followed = just_before(np.cumprod(1 - table.censored / table.at_risk), 1)[table.row_of_patient]
-        n_before = np.searchsorted(rows, self._first_at_risk)
-        return _Competing(rows, 1 / followed[rows], n_before, followed[self._first_at_risk])
+        n_waiting = len(self._entry_times) - self._entry_times.searchsorted(times)
+        return len(self.duration) - self.duration.searchsorted(times) - n_waiting
 
 
-def sums_before(values: Floats) -> Floats:
-    """Return the sums of ``values[..., :k]``, for k from 0 to their number."""
-    sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    values.cumsum(axis=-1, out=sums[..., 1:])
-    return sums
+@kernel
+def _over_risk_sets(
+    columns: Floats,
+    all_sums: Floats,
+    event_rows: Ints,
+    first_at_risk: Ints,
+    n_tied: Ints,
+    shares: Floats,
+    late_rows: Ints,
+    n_entered: Ints,
+    followed: Floats,
+    competing_weights: Floats,
+) -> None:
+    for column in range(len(columns)):
+        values, sums = columns[column], all_sums[column]
+
+        # Backwards in time, a row joins the sum at its duration and leaves it at its entry.
+        total, row, place = 0.0, len(values), len(late_rows)
+        for event in range(len(sums) - 1, -1, -1):
+            while row > first_at_risk[event]:
+                row -= 1
+                total += values[row]
+            while place > n_entered[event]:
+                place -= 1
+                total -= values[late_rows[place]]
+            sums[event] = total
+
+        competed, row = 0.0, 0
+        for event in range(len(followed)):
+            while row < first_at_risk[event]:
+                competed += competing_weights[row] * values[row]
+                row += 1
+            sums[event] += followed[event] * competed
+
+        first = 0
+        while first < len(sums):
+            tied, events = 0.0, range(first, first + n_tied[first])
+            for event in events:
+                tied += values[event_rows[event]]
+            for event in events:
+                sums[event] -= shares[event] * tied
+            first += n_tied[first]
 
 
-def sums_after(values: Floats) -> Floats:
-    """Return the sums of ``values[..., k:]``, for k from 0 to their number."""
-    return sums_before(values[..., ::-1])[..., ::-1]
+@kernel
+def _over_time_at_risk(
+    values: Floats,
+    sums: Floats,
+    event_rows: Ints,
+    first_at_risk: Ints,
+    n_tied: Ints,
+    shares: Floats,
+    late_rows: Ints,
+    n_entered: Ints,
+    followed: Floats,
+    competing_weights: Floats,
+) -> None:
+    # A row has the events up to its duration, less those up to its entry.
+    total, event = 0.0, 0
+    for row in range(len(sums)):
+        while event < len(values) and first_at_risk[event] <= row:
+            total += values[event]
+            event += 1
+        sums[row] = total
+    missed, event = 0.0, 0
+    for place in range(len(late_rows)):
+        while event < len(values) and n_entered[event] <= place:
+            missed += values[event]
+            event += 1
+        sums[late_rows[place]] -= missed
+
+    later, event = 0.0, len(followed)
+    for row in range(len(competing_weights) - 1, -1, -1):
+        while event > 0 and first_at_risk[event - 1] > row:
+            event -= 1
+            later += followed[event] * values[event]
+        sums[row] += competing_weights[row] * later
+
+    first = 0
+    while first < len(values):
+        left, events = 0.0, range(first, first + n_tied[first])
+        for event in events:
+            left += shares[event] * values[event]
+        for event in events:
+            sums[event_rows[event]] -= left
+        first += n_tied[first]
