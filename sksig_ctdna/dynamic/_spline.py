@@ -16,8 +16,8 @@ from ._state import read_array, read_rising
 
 #: The hazard is constant within each of this many equal periods of the horizon: months, if it is half a year.
 N_PERIODS = 6
-# The inner knots are at the quartiles among the events, where the data can place a bend.
-_KNOT_QUANTILES = 0.25, 0.5, 0.75
+# The inner knots are at the usual quantiles for three (Harrell, 2015), among the events: only there can a bend be seen.
+_KNOT_QUANTILES = 0.1, 0.5, 0.9
 _BINS_BETWEEN_KNOTS = 16
 # The prior standard deviation, on the log hazard, of each change of slope and of each step between periods. With few
 # events it leaves the first stage as it is.
