@@ -11,7 +11,7 @@ from sklearn.base import clone
 from .._core.messages import argument
 from .._core.parameters import make_rng
 from .._core.types import Bools, Floats, Ints, Seed
-from .._core.wrappers import steps_of
+from .._core.wrappers import is_frozen, steps_of
 from ..cohort import Draws, FollowUp, as_pandas, check_same_length, check_same_patients, follow_up, index_of, show_some
 from ._folds import Fold, in_folds, is_prefit, make_folds
 from ._no_marker import without_marker
@@ -55,8 +55,8 @@ def cross_validated_alarms(
     fewest = _check_patients(X, followed, event_of_interest)
     folds = _folds(followed, cv, n_repeats, groups, rng)
 
-    own = followed
-    if is_prefit(cv) and getattr(steps_of(detector)[-1], "reads_baseline_", False):
+    own, is_locked = followed, is_prefit(cv) or is_frozen(detector)
+    if is_locked and getattr(steps_of(detector)[-1], "reads_baseline_", False):
         own = follow_up(X, y, event_of_interest, None, followed.horizon)
     runs = {"detector": (detector, own, folds)}
     if baselines is None:
@@ -77,7 +77,7 @@ def cross_validated_alarms(
     margins = {f"margin({name})": result[:, 1] for name, result in results.items() if np.isfinite(result[:, 1]).any()}
     table = _patients(followed, len(times["detector"]))
     table[[*times, *margins]] = np.column_stack([*times.values(), *margins.values()])
-    table.attrs = {"left_out": left_out, "horizon": followed.horizon, "prefit": is_prefit(cv)}
+    table.attrs = {"left_out": left_out, "horizon": followed.horizon, "prefit": is_locked}
     return table
 
 
@@ -138,8 +138,9 @@ def _held_out_alarms(X: Any, method: Any, followed: FollowUp, folds: list[Fold],
     """Return the time of the first alarm and the margin, for the patients in their order, one repeat after another."""
     if not hasattr(steps_of(method)[-1], "monitor"):
         raise TypeError(f"{method!r} has no monitor method, so it cannot raise alarms.")
-    if folds[0].train is not None:  # the labels are 0 and 1 here, whatever the user's own are
-        method = clone(method).set_params(**{name: None for name in method.get_params() if name.endswith("pos_label")})
+    default_labels = {name: None for name in method.get_params() if name.endswith("pos_label")}
+    if default_labels and folds[0].train is not None:  # the labels are 0 and 1 here, whatever the user's own are
+        method = clone(method).set_params(**default_labels)
     whole, resolved = (_input_of(method, X, followed.as_series(draws)) for draws in (followed.draws, followed.resolved))
     measure = partial(_monitor, whole, resolved, followed.resolved.lengths > 0)
     held_out = in_folds(method, resolved, followed.is_case.astype(np.int64), folds, measure, n_jobs)

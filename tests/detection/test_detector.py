@@ -130,3 +130,12 @@ def test_every_marker_is_tested_unless_words_name_them():
 def test_pos_label_holds_without_y():
     X, y = labelled(100, rise=20)
     assert (sg.SkellamNullDetector(pos_label=0).fit(X).predict(X)[y == 1] == 0).all()
+
+
+@pytest.mark.parametrize("depth_sd", [0, 1.5])
+def test_calibrated_scores_of_a_few_molecules_are_finite(depth_sd):
+    X, y = labelled(2000, draws=(1, 9), level=(0.05, 3), depth_sd=depth_sd, exposure="depth")
+    detector = sg.SkellamNullDetector().fit(X, y)
+    assert detector.null_ == "conditional"
+    assert np.isfinite(detector.decision_function(X)).all()
+    assert detector.monitor(X)["p_adjusted"].between(0, 1, inclusive="right").all()

@@ -5,6 +5,7 @@ import pytest
 from cohorts import trajectories
 from scipy import stats
 from sklearn.compose import make_column_transformer
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV, KFold, RepeatedKFold, ShuffleSplit
 from sklearn.pipeline import make_pipeline
 
@@ -117,6 +118,8 @@ def test_a_locked_detector_is_used_as_it_is(cohort, start):
     locked = Detector().fit(*sg.before_event(X, y, start=start))
     alarms = ev.cross_validated_alarms(locked, *cohort, cv="prefit")
     np.testing.assert_array_equal(alarms["detector"], locked.monitor(cohort[0][alarms.index])["alarm_time"])
+    frozen = ev.cross_validated_alarms(FrozenEstimator(locked), *cohort, cv=2, baselines={})
+    pd.testing.assert_series_equal(frozen["detector"], alarms["detector"])
     table = ev.summarise_alarms(alarms)
     assert table.loc["no marker", "gain_lower"] > 0
     found, events = table.loc["detector", ["found", "events"]].astype(int)

@@ -49,6 +49,7 @@ def test_a_marker_that_is_never_detected_does_not_weaken_the_others(values, null
     assert detector.pvalues(X).notna().all(axis=None)
 
 
+@pytest.mark.filterwarnings("ignore:.*another unit")
 def test_without_zeros_the_pooled_null_holds_at_any_level():
     rng = np.random.default_rng(0)
     detector = sg.SkellamNullDetector().fit(rng.lognormal(0, 0.25, (2000, 6)) * rng.lognormal(0, 0.3, (2000, 1)))
