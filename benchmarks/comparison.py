@@ -22,9 +22,12 @@ def marked(comparison):
 
 def detection(data):
     cohorts = {"Poisson": assay(1000, 0.3, 0), "Overdispersed": assay(1000, 0.3, 0, cv=0.3, lesion_size=10**8)}
-    cohorts |= {name: sg.before_event(*real_cohort(data, name)[:2]) for name in (("evidence", "msk") if data else ())}
+    for name in ("pbcseq", "evidence", "caret_psa", "spectrum_ca125", "msk") if data else ("pbcseq",):
+        X, y, cause = real_cohort(data, name)
+        cohorts[name] = sg.before_event(X, y, event_of_interest=cause)
     estimators = {"detector": sg.SkellamNullDetector(), "detector, rise alone": sg.SkellamNullDetector(basepoint=False)}
     estimators |= ev.detection_baselines()
+    estimators["no marker, boosting on signatures"] = ev.without_marker(estimators["boosting on signatures"])
     scoring = ev.sensitivity_scorer()
     return pd.DataFrame(
         {name: marked(ev.compare(estimators, X, y, scoring=scoring)) for name, (X, y) in cohorts.items()}

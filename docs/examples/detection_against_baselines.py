@@ -1,4 +1,4 @@
-"""Do signatures beat the simple rules on this cohort?"""
+"""Does the detector beat the simple rules on this cohort, and does it beat no marker?"""
 
 from sklearn.model_selection import GridSearchCV
 
@@ -11,6 +11,9 @@ grid = {"coefficients": [("12",), ("2", "12"), ("2", "12", "21", "levy")]}
 tuned = GridSearchCV(sg.SkellamNullDetector(), grid, scoring=sg.evaluation.recall_scorer())
 
 estimators = sg.evaluation.detection_baselines() | {"detector": sg.SkellamNullDetector(), "tuned detector": tuned}
+estimators["no marker"] = sg.evaluation.without_marker(sg.SkellamNullDetector())
+
+# compare first cuts the series to a like follow-up, so that their length gives no label away.
 comparison = sg.evaluation.compare(estimators, X, y, reference="last value", n_repeats=1)
 print(comparison)
 display = sg.plot.ComparisonDisplay.from_comparison(comparison, metric="sensitivity at 95% specificity")

@@ -2,7 +2,7 @@
 
 from ._history import LAST_VALUE as LAST_VALUE
 from ._landmarks import Landmarks as Landmarks
-from ._model import DynamicRiskModel
+from ._model import DynamicRiskModel, risks_at_landmarks as risks_at_landmarks
 from ._normal_scores import NormalScores as NormalScores
 from ._ranking import Ranking as Ranking, auc_of as auc_of
 from ._readings import ReadingsTransformer

@@ -31,6 +31,7 @@ from ..cohort import (
     refuse_dates,
     refuse_leaks,
     split_table,
+    to_cohort,
 )
 from ..stats import OF_INTEREST, to_status
 from ._design import Design, check_size
@@ -50,10 +51,10 @@ _BATCH = 2**14
 class DynamicRiskModel(SeriesEstimator):
     """The probability of an event within a horizon, given a patient's draws so far.
 
-    It is a landmark supermodel. Each draw before a patient's event or censoring is one row, whose features are the
-    level of each marker, the signature of its history up to that draw, the time, and any baseline covariates. Ridge
-    Poisson regressions give the hazards of the event and of its competitors, a spline recalibrates them, and together
-    they give the cumulative incidence. Censoring may depend on the features, but not otherwise on the risk.
+    It is a landmark supermodel. Each draw before a patient's event or censoring is one row, whose terms are the
+    level of each marker, its changes up to that draw, the time, and any baseline covariates. Ridge Poisson regressions
+    give the hazards of the event and of its competitors, a spline corrects their shape, and together they give the
+    cumulative incidence. Censoring may depend on the terms, but not otherwise on the risk.
 
     Parameters
     ----------
@@ -129,7 +130,7 @@ class DynamicRiskModel(SeriesEstimator):
         ----------
         X : trajectories, or a frame that holds one column of them beside baseline covariates
         y : outcome
-            On the same clock as the draws. A draw before time zero looks ahead from time zero.
+            On the same clock as the draws. A draw at or before time zero is baseline, and looks ahead from time zero.
         """
         horizon = check_positive("horizon", read_span("horizon", self.horizon))
         half_life = horizon / 2 if self.half_life is None else read_span("half_life", self.half_life)
@@ -239,19 +240,24 @@ class DynamicRiskModel(SeriesEstimator):
 
     def score(self, X: Any, y: Any) -> float:
         """Return the time-dependent AUC of the risks after all draws from time zero until the patient's event."""
-        rows, risks = self.scored_draws(X, y)
+        rows, risks = risks_at_landmarks(self, X, y)
         return auc_of(rows, risks[:, 0])
 
-    def scored_draws(self, X: Any, y: Any, times: Any = None) -> tuple[Landmarks, Floats]:
-        """Return the draws that scores are taken over, and their risks as draws × times, by default the horizon."""
-        cohort, covariates = self._read(X)
-        event, duration = _outcome_of(cohort, y)
-        shares = np.ones(1) if times is None else self._shares("the time scored", times)
-        risks = np.vstack([self._incidence.risks(matrix, shares) for matrix, _ in self._matrices(cohort, covariates)])
-        patient, time = cohort.draws.owners, cohort.draws.times
-        kept = (time >= 0) & precedes_end(cohort.draws, duration)
-        status = to_status(event, self.event_of_interest)
-        return Landmarks.of(patient[kept], time[kept], status, duration, shares.max() * self.horizon_), risks[kept]
+    def scored_draws(self, X: Any, y: Any, *, within: Any = None) -> pd.DataFrame:
+        """Return the draws that scores are taken over, for a score of your own.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by patient and time: the ``risk``; whether the ``event`` followed within the horizon, or the time
+            given as `within`; and the censoring ``weight``, which is 0 if that is not known.
+        """
+        rows, risks = risks_at_landmarks(self, X, y, None if within is None else [read_span("within", within)])
+        ids = to_cohort(split_table(X)[0]).index
+        index = pd.MultiIndex.from_arrays(
+            [ids.to_flat_index()[rows.patient], rows.time], names=[ids.name or "patient", "time"]
+        )
+        return pd.DataFrame({"risk": risks[:, 0], "event": rows.is_case, "weight": rows.weights()}, index)
 
     def get_state(self) -> dict[str, Any]:
         """Return what `save` stores: all that the answers depend on, besides the parameters."""
@@ -321,6 +327,18 @@ class DynamicRiskModel(SeriesEstimator):
     def _curves(self, cohort: Cohort, covariates: Floats, shares: Floats) -> Floats:
         batches = self._matrices(cohort, covariates)
         return np.vstack([self._incidence.risks(matrix[:, last], shares) for matrix, last in batches])
+
+
+def risks_at_landmarks(model: DynamicRiskModel, X: Any, y: Any, times: Any = None) -> tuple[Landmarks, Floats]:
+    """Return the draws from time zero until each patient's end, and their risks as draws × times ahead."""
+    cohort, covariates = model._read(X)
+    event, duration = _outcome_of(cohort, y)
+    shares = np.ones(1) if times is None else model._shares("the time scored", times)
+    risks = np.vstack([model._incidence.risks(matrix, shares) for matrix, _ in model._matrices(cohort, covariates)])
+    patient, time = cohort.draws.owners, cohort.draws.times
+    kept = (time >= 0) & precedes_end(cohort.draws, duration)
+    status = to_status(event, model.event_of_interest)
+    return Landmarks.of(patient[kept], time[kept], status, duration, shares.max() * model.horizon_), risks[kept]
 
 
 def _check_evidence(rows: Landmarks, event_of_interest: int) -> None:

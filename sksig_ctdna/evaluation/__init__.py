@@ -7,7 +7,7 @@ from ._compare import compare
 from ._comparison import Comparison
 from ._folds import make_folds as make_folds
 from ._matching import match_follow_up
-from ._no_marker import LevelShuffler as LevelShuffler, NoMarkerPipeline, without_marker
+from ._no_marker import LevelShuffler, NoMarkerPipeline, without_marker
 from ._splitter import EventStratifiedKFold
 from ._surveillance import surveillance_table
 from .baselines import (
@@ -48,6 +48,7 @@ __all__ = [
     "EventStratifiedKFold",
     "GridTransformer",
     "LastValueRiskModel",
+    "LevelShuffler",
     "NoMarkerPipeline",
     "SummaryTransformer",
     "ThresholdRule",

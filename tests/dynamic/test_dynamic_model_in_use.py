@@ -128,9 +128,8 @@ def test_recalibration_holds_in_other_patients_of_the_new_hospital(change, tmp_p
     new = sg.load(tmp_path / "new.json")
     gaps = []
     for each in (model, new):
-        rows, risks = each.scored_draws(*others)
-        table = pd.DataFrame({"weight": rows.weights(), "error": rows.weights() * (rows.is_case - risks[:, 0])})
-        sums = table.groupby(pd.qcut(risks[:, 0], 4), observed=True).sum()
+        draws = each.scored_draws(*others).eval("error = weight * (event - risk)")
+        sums = draws.groupby(pd.qcut(draws["risk"], 4), observed=True).sum()
         gaps.append((sums["error"] / sums["weight"]).abs().max())
     assert gaps[1] < 0.04 < 0.07 < gaps[0]
     np.testing.assert_array_equal(model.predict(others[0]), before)

@@ -9,7 +9,7 @@ from ..._core.messages import argument
 from ..._core.parameters import check_positive
 from ..._core.types import Array, Bools, Floats
 from ...cohort import default_horizon, read_outcome, read_outcome_of, read_span
-from ...dynamic import DynamicRiskModel, Landmarks
+from ...dynamic import DynamicRiskModel, Landmarks, risks_at_landmarks
 from ...stats import to_status, undefined
 from ._wrappers import final_step, own_setting
 
@@ -57,7 +57,7 @@ def predicted_risks(
     cause = own_setting(estimator, "event_of_interest", event_of_interest, 1)
     model, features = final_step(estimator, X)
     if isinstance(model, DynamicRiskModel):
-        return model.scored_draws(features, y, times)
+        return risks_at_landmarks(model, features, y, times)
     event, duration = read_outcome_of(X, y)
     risks = np.asarray(model.predict_cumulative_incidence(features, times))
     if np.isnan(risks).any():
