@@ -26,7 +26,7 @@ from ._covariate_cells import as_table as as_table, split_table as split_table
 from ._covariate_leaks import refuse_leaks as refuse_leaks
 from ._covariates import (
     MAX_CATEGORIES as MAX_CATEGORIES,
-    Covariate as Covariate,
+    Covariate,
     learn_covariates as learn_covariates,
     read_column as read_column,
     read_covariates as read_covariates,
@@ -74,6 +74,7 @@ from ._variants import variant_table
 from ._words import is_one_of as is_one_of, without_missing as without_missing
 
 __all__ = [
+    "Covariate",
     "Trajectory",
     "as_trajectories",
     "before_event",

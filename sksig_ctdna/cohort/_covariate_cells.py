@@ -1,5 +1,6 @@
 """The cells of a covariate that is not plainly numeric, and the table that holds the covariates."""
 
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -68,11 +69,12 @@ def is_filled(label: str) -> bool:
 
 
 def category_key(label: str) -> str:
-    """Return what the spellings of one category share: "Yes" and "yes" are one, and so are 1, 1.0 and True."""
+    """Return what the spellings of one category share: "Yes" and "yes." are one, and so are 1, 1.0 and True."""
+    text = unicodedata.normalize("NFKC", label).rstrip(".").casefold()
     try:
-        return f"{float({'false': '0', 'true': '1'}.get(label.casefold(), label)):.15g}"
+        return f"{float({'false': '0', 'true': '1'}.get(text, text)):.15g}"
     except ValueError:
-        return label.casefold()
+        return text
 
 
 def are_measurements(labels: list[str]) -> bool:

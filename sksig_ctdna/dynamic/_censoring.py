@@ -15,6 +15,23 @@ _MOST_CURVES = 32
 
 
 @dataclass(frozen=True, eq=False)
+class CensoringCurves:
+    """The chance of staying in follow-up, as curves × places."""
+
+    #: The patients that the curves were estimated from.
+    included: Bools
+    #: A curve can reach 0 before others of its patients enter, so its steps to 0 are counted apart from the rest.
+    without_zeros: Floats
+    n_zeros: Ints
+
+    def staying(self, curve: Ints, start: Ints, end: Ints) -> Floats:
+        """Return the chance of staying in follow-up from `start` to `end`, on these curves."""
+        start, end = (curve * self.n_zeros.shape[1] + place for place in (start, end))
+        is_possible = self.n_zeros.take(end) == self.n_zeros.take(start)
+        return np.asarray(is_possible * self.without_zeros.take(end) / self.without_zeros.take(start))
+
+
+@dataclass(frozen=True, eq=False)
 class Censoring:
     """A moment is given as a place: the number of the distinct durations that have passed by then."""
 
@@ -40,27 +57,28 @@ class Censoring:
         """Return the places just before these times."""
         return np.searchsorted(self.times, time * (1 - ROUNDING), "left")
 
-    def staying(self, start: Ints, end: Ints, included: Bools | None = None) -> Floats:
-        """Return the chance of staying in follow-up from `start` to `end`, estimated from the patients included.
+    def curve_for(self, start: Ints) -> Ints:
+        """Return the curve of the patients who had entered by `start`, or soon after.
 
-        It comes from those who had entered by `start`, or soon after. Later entrants have more follow-up ahead of them,
-        so they would make it too high. At a tie, events come before censoring.
+        Later entrants have more follow-up ahead of them, so they would make the chance of staying too high.
         """
-        counted = self.enters <= self.leaves if included is None else included & (self.enters <= self.leaves)
-        wave, shape = np.searchsorted(self._waves, self.enters), (len(self._waves), len(self.times))
-        entered, left, censored = (
-            np.bincount(wave[who] * shape[1] + places[who], minlength=shape[0] * shape[1]).reshape(shape).cumsum(axis=0)
-            for places, who in (
-                (self.enters, counted),
-                (self.leaves, counted),
-                (self.leaves, counted & self.is_censored),
-            )
-        )
-        steps = 1 - np.pad(divide(censored, np.cumsum(entered - left, axis=1) + censored), ((0, 0), (1, 0)))
-        # A curve can reach 0 before others of its patients enter, so steps to 0 are counted apart.
-        zeros, curves = np.cumsum(steps == 0, axis=1), np.cumprod(np.where(steps == 0, 1, steps), axis=1)
-        own = np.searchsorted(self._waves, start).clip(max=len(self._waves) - 1)
-        return np.asarray((zeros[own, end] == zeros[own, start]) * curves[own, end] / curves[own, start])
+        return np.searchsorted(self._waves, start).clip(max=len(self._waves) - 1)
+
+    def curves(self, included: Bools | None = None) -> CensoringCurves:
+        """Estimate the curves from all patients, or from those included. At a tie, events come before censoring."""
+        included = np.ones(len(self.enters), bool) if included is None else included
+        counted = included & (self.enters <= self.leaves)
+        entered, left = self._count(self.enters, counted), self._count(self.leaves, counted)
+        censored = self._count(self.leaves, counted & self.is_censored)
+        steps = np.ones((len(self._waves), 1 + len(self.times)))
+        steps[:, 1:] -= divide(censored, np.cumsum(entered - left, axis=1) + censored)
+        return CensoringCurves(included, np.where(steps == 0, 1, steps).cumprod(axis=1), np.cumsum(steps == 0, axis=1))
+
+    def _count(self, places: Ints, counted: Bools) -> Ints:
+        """Return curves × places: how many of each curve's patients have each place."""
+        n_curves, n_places = len(self._waves), len(self.times)
+        cells = self.curve_for(self.enters[counted]) * n_places + places[counted]
+        return np.bincount(cells, minlength=n_curves * n_places).reshape(n_curves, n_places).cumsum(axis=0)
 
     @cached_property
     def _waves(self) -> Ints:

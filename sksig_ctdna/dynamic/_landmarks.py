@@ -11,7 +11,7 @@ from .._core.messages import Message, argument
 from .._core.types import Bools, Floats, Ints
 from ..cohort import is_after, is_before
 from ..stats import CENSORED, OF_INTEREST, divide
-from ._censoring import Censoring
+from ._censoring import Censoring, CensoringCurves
 
 # A score is questioned if this many patients carry most of the controls' weight, and each stands for more than as many.
 _FEW = 5
@@ -76,18 +76,18 @@ class Landmarks:
     @property
     def is_followed(self) -> Bools:
         """Whether follow-up of the cohort reaches each row's horizon. If not, its cases would have no controls."""
-        start, _, end = self._places
-        return self.censoring.staying(start, end) > 0
+        curve, start, _, end = self._places
+        return self.censoring.curves().staying(curve, start, end) > 0
 
-    def weights(self, included: Bools | None = None) -> Floats:
-        """Return 1 / the chance of staying in follow-up until the outcome is known, among the patients included.
+    def weights(self, curves: CensoringCurves | None = None) -> Floats:
+        """Return 1 / the chance of staying in follow-up until the outcome is known.
 
-        A row weighs 0 if it is censored before its horizon, or is not followed.
+        A row weighs 0 if it is censored before its horizon, is not followed, or is of a patient whom `curves` left out.
         """
-        start, known_at, end = self._places
-        until_known, until_horizon = self.censoring.staying(start, np.array([known_at, end]), included)
-        counts = self._is_known & (until_horizon > 0)
-        return divide(counts if included is None else counts & included[self.patient], until_known)
+        curves = curves or self.censoring.curves()
+        curve, start, known_at, end = self._places
+        until_known, until_horizon = curves.staying(curve, start, np.array([known_at, end]))
+        return divide(self._is_known & (until_horizon > 0) & curves.included[self.patient], until_known)
 
     def question_weights(self) -> None:
         """Warn if the few patients who were followed longest stand for most of the controls."""
@@ -110,8 +110,9 @@ class Landmarks:
         return np.asarray((self.outcome != CENSORED) | ~ends_early)
 
     @cached_property
-    def _places(self) -> tuple[Ints, Ints, Ints]:
-        """Where on the censoring curve each row starts, where its outcome is known, and where its horizon ends."""
+    def _places(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """Each row's censoring curve, and where on it the row starts, its outcome is known, and its horizon ends."""
         start = self.censoring.just_after(self.time)
         end = np.maximum(self.censoring.just_before(self.time + self.horizon), start)
-        return start, np.where(self.outcome != CENSORED, self.censoring.leaves[self.patient], end), end
+        known_at = np.where(self.outcome != CENSORED, self.censoring.leaves[self.patient], end)
+        return self.censoring.curve_for(start), start, known_at, end

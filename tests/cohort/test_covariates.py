@@ -18,7 +18,7 @@ def learn(cells, name="x"):
 
 
 def test_spellings_of_a_category_are_one_and_keep_the_commonest():
-    covariate, values = learn(["yes", "Yes", " Yes", "Yes", "no", "N/A", "", None])
+    covariate, values = learn(["yes.", "Yes", " Yes", "\uff39es", "no", "N/A", "", None])
     assert (covariate.categories, covariate.shares, covariate.missing_share) == (("no", "Yes"), (1 / 8, 4 / 8), 3 / 8)
     np.testing.assert_array_equal(values, [1, 1, 1, 1, 0, np.nan, np.nan, np.nan])
     np.testing.assert_array_equal(covariate.read(pd.Series(["NO ", "YES", "NA"])), [0, 1, np.nan])

@@ -27,7 +27,7 @@ class Performance:
         edges = np.quantile(self.risk, np.arange(1, n_bins) / n_bins, method="lower")
         self.bin = np.unique(np.searchsorted(edges, self.risk), return_inverse=True)[1]
         self.n_passed = np.searchsorted(thresholds, self.risk, side="right")
-        # A risk of 0 or 1 is taken for half an event among these rows.
+        # A risk of 0 or 1 has no log odds, so it is moved in by half an event among these rows.
         log_odds = logit(self.risk.clip(0.5 / len(self.risk), 1 - 0.5 / len(self.risk)))
         # A fold with more events is predicted by a model that saw fewer, which would bias the slope downwards.
         fold = np.unique(fold, return_inverse=True)[1]
@@ -36,9 +36,9 @@ class Performance:
 
     def measure(self, included: Bools) -> dict[str, Floats]:
         """Return each measure among these patients. One that does not exist is NaN."""
-        scores = []
+        scores, curves = [], self.rows.censoring.curves(included)
         for rows, risk, ranking in self.by_time:
-            weights, is_case = rows.weights(included), rows.is_case
+            weights, is_case = rows.weights(curves), rows.is_case
             brier = weighted_brier(is_case, risk, weights) if weights.any() else np.nan
             scores.append((ranking.auc(is_case, weights), brier, _ratio(weights @ is_case, weights.sum())))
         auc, brier, observed = np.array(scores).T
