@@ -185,6 +185,8 @@ class Tables:
         """Return a marker's numbers. Excel holds 0.005 where it shows 0.5%, so the user must say which is meant."""
         numbers, shown_in = self._draws.without_unit(cells)
         kind, unit = (_for_marker(given, place) for given in (self._options.values_are, self._options.unit))
+        if shown_in not in ("", "%") and unit not in (None, NONE) and shown_in.casefold() != str(unit).casefold():
+            raise ValueError(f"Column {cells.name!r} is shown in {shown_in}, but --unit is {unit}.")
         if shown_in != "%" or kind == "percent" or (kind is None and unit in ("%", "percent")):
             return numbers
         if kind != "fractions" and unit != "fraction":

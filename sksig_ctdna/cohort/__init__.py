@@ -12,7 +12,6 @@ from ._columns import (
     Owner as Owner,
     as_text as as_text,
     decoded as decoded,
-    find_column as find_column,
     if_unknown as if_unknown,
     owner_in as owner_in,
     parse_numbers as parse_numbers,
@@ -67,7 +66,6 @@ from ._trajectory import Trajectory
 from ._units import (
     Range as Range,
     question_unit as question_unit,
-    stored_range as stored_range,
     usual_range as usual_range,
 )
 from ._variants import variant_table

@@ -109,7 +109,7 @@ class TrainingData:
                 )
         return cohort
 
-    def question_scale(self, draws: Draws, estimator: str = "") -> None:
+    def question_scale(self, draws: Draws) -> None:
         """Warn if the levels or the times of a conforming cohort are plainly in another unit."""
         level_ranges, spacing_range = _ranges(draws)
         for marker, fitted, given in zip(self.markers, self.level_ranges, level_ranges, strict=True):

@@ -332,6 +332,13 @@ def test_other_formats_are_questioned(number_format):
         levels(None)
 
 
+def test_the_unit_in_a_format_must_be_the_declared_one():
+    sheet(C2='0.000" pg/mL"', C3='0.000" pg/mL"')
+    assert list(levels(None, "--unit pg/ml").values()) == [0.005, 0.025]
+    with pytest.raises(ValueError, match="shown in pg/mL, but --unit is ng/mL"):
+        levels(None, "--unit ng/mL")
+
+
 def test_a_merged_cell_holds_for_each_of_its_rows():
     sheet(edit=lambda cells: cells.merge_cells("A2:A3"))
     assert list(levels(None)) == [("A", 0), ("A", 90)]
