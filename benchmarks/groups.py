@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,7 @@ import sksig_ctdna as sg
 
 from .measure import duration, has_data, print_table
 
-N_COHORTS, N_PLANTED = 400, 100
+N_COHORTS, N_PLANTED = 200, 100
 PROCEDURES = {
     "Published": {"method": sg.patterns.PublishedProcedure(n_bins=3, max_preselected=18)},
     "Default": {},
@@ -33,6 +34,10 @@ PROCEDURES = {
 COHORTS = ["mgus2", "pbc", "melanoma", "rotterdam", "follic", "hd", "bmtcrr"]
 # From scikit-survival.
 BUNDLED = ["gbsg2", "whas500", "veterans_lung_cancer", "flchain", "aids"]
+FROM_R = ["lung", "colon", "nwtco", "mgus", "myeloid", "transplant", "diabetic", "nafld1", "cgd", "udca", "stanford2"]
+# These had no part in choosing the method or its constants.
+TRIALS = ["evidence", "prostate_des", "big198"]
+UNSEEN = [*TRIALS, "rhDNase", "bladder", "breast_cancer", "cgvhd"]
 
 
 def plain(seed, n=1060):
@@ -104,13 +109,25 @@ def planted_rows():
         yield name, *(f"{share:.0%}" for share in shares)
 
 
+@cache
+def cohorts_from_r():
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["Rscript", Path(__file__).with_name("survival_cohorts.R"), folder], check=True)
+        return {file.stem: pd.read_csv(file) for file in Path(folder).iterdir()}
+
+
 def read_cohort(data, name):
-    if name in BUNDLED:
+    if name in COHORTS:
+        table = pd.read_csv(data / "cohorts" / f"{name}.csv")
+    elif name in TRIALS:
+        table = pd.read_csv(data / "trials" / f"{name}.csv").drop(columns="patient")
+    elif hasattr(datasets, f"load_{name}"):
         X, y = getattr(datasets, f"load_{name}")()
         X = X.drop(columns="chapter", errors="ignore")  # flchain's cause of death
         return X, sg.to_outcome(*(y[field] for field in y.dtype.names))
-    table = pd.read_csv(data / "cohorts" / f"{name}.csv")
-    return table.iloc[:, 2:], sg.to_outcome(table["event"], table["time"])
+    else:
+        table = cohorts_from_r()[name]
+    return table.iloc[:, 2:], sg.to_outcome(table["event"], table["time"], censored=0)
 
 
 def fine_gray_ranks(X, y, new):
@@ -123,18 +140,16 @@ def fine_gray_ranks(X, y, new):
     # The transformer puts the extreme values at five standard deviations.
     own, others = (np.clip(design.transform(table), -2.5, 2.5) for table in (X, new))
     order = np.argsort(y["duration"])
-    likelihood = sg.stats.PartialLikelihood.fine_gray(y["event"][order], y["duration"][order], None)
-    coefficients, _ = likelihood.fit(
-        own[order].T, np.ones(own.shape[1])
-    )  # a light ridge, for categories without events
-    return np.searchsorted(
-        np.quantile(own @ coefficients, [1 / 3, 2 / 3]), others @ coefficients
-    ), others @ coefficients
+    likelihood = sg.stats.PartialLikelihood.fine_gray(sg.stats.to_status(y["event"], 1)[order], y["duration"][order])
+    # A light ridge, for categories without events.
+    coefficients, _ = likelihood.fit(own[order].T, np.ones(own.shape[1]))
+    predictor = others @ coefficients
+    return np.searchsorted(np.quantile(own @ coefficients, [1 / 3, 2 / 3]), predictor), predictor
 
 
-def real_rows(data):
+def real_rows(data, names):
     scores = {}
-    for name in [*COHORTS, *BUNDLED]:
+    for name in names:
         (X, y), folds = read_cohort(data, name), []
         for train, test in RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=0).split(X, y["event"]):
             fitted = sg.PatternRiskGrouper(random_state=0).fit(X.iloc[train], y[train])
@@ -207,7 +222,8 @@ def run(arguments):
     print_table(f"Share of {N_PLANTED} cohorts of 1,060 patients", columns, planted_rows())
     if has_data(arguments, title := "Concordance in new patients, three repeats of five folds"):
         columns = ["Cohort", "Patients", "Groups", "Fine-Gray tertiles", "Points total", "Fine-Gray model"]
-        print_table(title, columns, real_rows(arguments.data))
+        print_table(f"{title}: unseen cohorts", columns, real_rows(arguments.data, UNSEEN))
+        print_table(f"{title}: development cohorts", columns, real_rows(arguments.data, [*COHORTS, *BUNDLED, *FROM_R]))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ import pytest
 from cohorts import outcome, patient_table, risk_cohort
 from groupers import grouper
 
+import sksig_ctdna as sg
+
 
 def test_planted_rules_are_found():
     X, y = risk_cohort(2000)
@@ -69,3 +71,37 @@ def test_a_signal_in_what_is_missing_gives_no_card_of_noise(columns):
     assert fitted.n_groups_ == 1
     assert "test is known" in fitted.significant_["rule"].tolist()
     assert "which values are missing" in fitted.summary()
+
+
+def test_a_threshold_becomes_the_border_of_the_highest_group():
+    def is_found(seed):
+        X = patient_table(800, seed)[["age", "marker"]]
+        fitted = grouper().fit(X, outcome(np.where(X["age"] > 75, 0.2, 0.04), seed=seed))
+        return np.array_equal(fitted.predict(X) == fitted.n_groups_ - 1, X["age"] > 75)
+
+    assert np.mean([is_found(seed) for seed in range(20)]) >= 0.7
+
+
+def test_a_weak_variable_joins_a_strong_one_to_help_the_ranking():
+    tables = [patient_table(500, seed)[["age", "smoker"]] for seed in range(20)]
+    hazards = [0.01 * np.exp(0.03 * X["age"] + 0.3 * X["smoker"]).to_numpy() for X in tables]
+    cards = [grouper().fit(X, outcome(hazards[seed], seed=seed)).scorecard() for seed, X in enumerate(tables)]
+    assert np.mean(["smoker" in card["variable"].tolist() for card in cards]) >= 0.55
+
+
+def test_beside_an_interaction_the_card_holds_only_what_is_significant():
+    tables = [patient_table(1000, seed) for seed in range(10)]
+    hazards = [np.where((X["age"] > 55) & (X["sex"] == "m"), 0.15, 0.03) for X in tables]
+    cards = [grouper(max_conditions=2).fit(X, outcome(hazards[s], seed=s)).scorecard() for s, X in enumerate(tables)]
+    assert np.mean([card["interaction"].all() for card in cards]) >= 0.8
+
+
+def test_groups_are_in_order_at_the_horizon_where_hazards_cross():
+    stage, rng = np.repeat(["a", "b", "c"], 500), np.random.default_rng(0)
+    # Stage b has few events, but all of them early.
+    early = np.where(rng.random(1500) < 0.25, rng.uniform(0, 1, 1500), np.inf)
+    times = np.select([stage == "a", stage == "b"], [rng.exponential(100, 1500), early], rng.exponential(7, 1500))
+    X, y = pd.DataFrame({"stage": stage}), sg.to_outcome(times < 10, np.minimum(times, 10))
+    late, soon = (grouper(horizon=horizon).fit(X, y) for horizon in (9, 1))
+    assert (late.n_groups_, soon.n_groups_) == (3, 2)
+    assert soon.groups_["incidence"].is_monotonic_increasing
