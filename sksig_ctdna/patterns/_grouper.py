@@ -44,8 +44,8 @@ class PatternRiskGrouper(BaseEstimator):
 
     Descriptions such as ``age > 11 and sex = m`` are enumerated and tested by Gray's score, with a correction for the
     whole search: on pure noise, groups are found in at most `alpha` of cohorts. A Fine-Gray model then chooses up to
-    eight variables, each in a few bands with whole points. A description joins them as an interaction only if it is
-    significant given them. The total is cut into as many groups as differ.
+    eight variables, each in a few bands with whole points. Conjunctions join them only if a test finds that the
+    strongest variables interact. The total is cut into as many groups as differ.
 
     Parameters
     ----------
@@ -94,8 +94,8 @@ class PatternRiskGrouper(BaseEstimator):
     tests_ : DataFrame
         Gray's test of all groups and of each pair. Without `holdout`, the column is ``optimistic_pvalue``.
     descriptions_ : DataFrame
-        Each band that scores and each interaction, with its points, patients, events and Gray's statistic. Only an
-        interaction, or a rule of the published procedure, has an adjusted p-value.
+        Each band that scores and each interaction, with its points, patients, events and Gray's statistic. An interaction
+        has the p-value of the test of interactions, and a rule of the published procedure has its own.
     significant_ : DataFrame
         The 25 strongest of the `n_significant_` significant descriptions, with their adjusted p-values.
     n_descriptions_, n_significant_, n_permutations_ : int

@@ -5,7 +5,7 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
-from .._core.words import interval, number, percent
+from .._core.words import UNKNOWN, interval, number
 from ._fitting import SearchRecord
 from ._result import RiskGroups
 from .scorecard import Rule
@@ -90,11 +90,15 @@ def _groups(result: RiskGroups, groups: pd.DataFrame) -> str:
     table = groups[["points", "patients", "events", "competing"]].reset_index().rename(columns=str.title)
     incidence, ratios = ["incidence", "lower", "upper"], ["hazard_ratio", "hazard_ratio_lower", "hazard_ratio_upper"]
     table[f"Incidence at {number(result.horizon, 4)} (95% CI)"] = [
-        interval(row, percent) for row in groups[incidence].to_numpy()
+        interval(row, _percent) for row in groups[incidence].to_numpy()
     ]
     if len(groups) > 1:
         table["Subdistribution HR"] = ["1", *(interval(row) for row in groups[ratios].to_numpy()[1:])]
     return str(table.to_string(index=False))
+
+
+def _percent(share: float) -> str:
+    return UNKNOWN if np.isnan(share) else f"{share:.1%}"
 
 
 def _trust(result: RiskGroups) -> str:
