@@ -14,7 +14,7 @@ from ._net_benefit import NetBenefitDisplay
 from ._null_fit import NullFitDisplay
 from ._preselection import PreselectionDisplay
 from ._swimmer import SwimmerDisplay
-from ._trajectories import TrajectoryDisplay, levels_of as levels_of
+from ._trajectories import TrajectoryDisplay
 
 __all__ = [
     "BrierScoreDisplay",

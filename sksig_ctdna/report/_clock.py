@@ -71,4 +71,4 @@ class Clock:
 
     def moment(self, time: float) -> str:
         """Write a point in time, such as "month 6"."""
-        return f"{self.unit[:-1] if self.unit else 'time'} {number(self.times(time), 4)}"
+        return f"{self.unit[:-1] if self.unit else 'time'} {self.length(time)}"

@@ -40,8 +40,8 @@ class PatientCard:
     draws: pd.DataFrame
     #: The position among the draws of the first alarm.
     alarm: int | None
-    #: Returns a Display, which is shown but gets no file.
-    draw: Callable[[], Any] | None
+    #: As SVG.
+    picture: bytes
 
 
 @dataclass(frozen=True)

@@ -90,8 +90,8 @@ def _draw(report: Report) -> tuple[dict[int, tuple[str, bytes]], dict[str, bytes
             rendered = render(block.draw, "png", "pdf")
             images[id(block)] = "image/png", rendered["png"]
             files |= {f"{block.name}.{suffix}": image for suffix, image in rendered.items()}
-        elif isinstance(block, PatientCard) and block.draw:
-            images[id(block)] = "image/svg+xml", render(block.draw, "svg")["svg"]
+        elif isinstance(block, PatientCard):
+            images[id(block)] = "image/svg+xml", block.picture
     return images, files
 
 

@@ -1,7 +1,6 @@
 """A detector's calls, with the draws of each flagged patient."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +14,8 @@ from .._clock import Clock
 from .._document import PatientCard, Section, Table
 from .._methods import beyond_plan, detector_methods
 from ._application import Application, listing
+from ._sketch import sketch
 
-# A figure takes about a tenth of a second. Later patients have their table alone.
-_MOST_DRAWN = 50
 _NO_ALARM = (
     "The call is one test of the series as it stands, while monitoring allows for a test at every draw, and so asks "
     "for more evidence."
@@ -40,7 +38,7 @@ def calls_section(application: Application) -> Section:
     findings = [
         f"At their last draw, {malignant.sum():,} of {count(len(calls), 'patient')} had the call “malignant”, "
         f"{np.sum(calls['call'] == 'not flagged'):,} “not flagged” and {np.sum(calls['call'] == 'untestable'):,} "
-        "“untestable” (too few draws).",
+        "“untestable” (calls.csv says why).",
         f"Monitoring at every draw raised an alarm in {count(alarmed.sum(), 'patient')}, "
         f"{np.sum(alarmed & ~malignant):,} of them no longer flagged at the last draw.",
         f"Each of the two checks is set to flag up to {100 * detector.alpha:g}% of {usual} by chance.",
@@ -53,9 +51,7 @@ def calls_section(application: Application) -> Section:
     if len(flagged):
         caption = f"The flagged patients, with the strongest evidence first. ▲ marks a first alarm below.{rest}"
         blocks.append(Table(caption, _overview(flagged, clock), n_labels=5))
-        blocks += [
-            _card(series.loc[flagged.index[k]], flagged.iloc[[k]], clock, k < _MOST_DRAWN) for k in range(len(flagged))
-        ]
+        blocks += [_card(series.loc[flagged.index[k]], flagged.iloc[[k]], clock) for k in range(len(flagged))]
     methods = f"{detector_methods(detector)} The call is a single test of the whole series, at the same rate."
     return Section(
         "Calls", findings, blocks=blocks, methods=methods, files={"calls.csv": clock.columns(calls, "alarm_time")}
@@ -82,7 +78,7 @@ def _overview(flagged: pd.DataFrame, clock: Clock) -> pd.DataFrame:
     return pd.DataFrame(cells)
 
 
-def _card(trajectory: Trajectory, result: pd.DataFrame, clock: Clock, is_drawn: bool) -> PatientCard:
+def _card(trajectory: Trajectory, result: pd.DataFrame, clock: Clock) -> PatientCard:
     row, draws, levels = result.iloc[0], trajectory.draws, trajectory.to_frame()
     alarm = None if pd.isna(row["alarm_time"]) else levels.index.get_loc(row["alarm_time"])
     facts = [f"Call at the last draw: {row['call']}{f' ({reason})' if (reason := row['reason']) else ''}."]
@@ -103,20 +99,6 @@ def _card(trajectory: Trajectory, result: pd.DataFrame, clock: Clock, is_drawn: 
     table = pd.concat([pd.Series(cells, name=name) for name, cells in columns], axis=1)
     reason = row["reason"] or row["alarm_reason"]
     place = max(range(len(draws.markers)), key=lambda k: reason.endswith(draws.markers[k]) * len(draws.markers[k]))
-    draw = (
-        partial(_figure, clock.series(to_series(draws, None, None)).iloc[0], place, clock.columns(result, "alarm_time"))
-        if is_drawn
-        else None
-    )
-    return PatientCard(str(result.index[0]), facts, table, alarm, draw)
-
-
-def _figure(trajectory: Trajectory, place: int, result: pd.DataFrame) -> Any:
-    import matplotlib.pyplot as plt
-
-    from ...plot import TrajectoryDisplay, levels_of
-
-    ax = plt.subplots(figsize=(4.6, 2.3), layout="constrained")[1]
-    display = TrajectoryDisplay([levels_of(trajectory, place)], result).plot(ax)
-    ax.legend(handles=[]).set_visible(False)  # the words beside it say the same
-    return display
+    name, when = columns[1 + place][0], columns[0][1]
+    picture = sketch(name, draws.times, draws.levels[:, place], when, alarm)
+    return PatientCard(str(result.index[0]), facts, table, alarm, picture)
