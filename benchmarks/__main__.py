@@ -15,12 +15,14 @@ PARTS = {
     "signatures": "time against pysiglib, over a grid of shapes",
     "survival": "time against R's survival",
     "peers": "time against the other peers",
+    "commands": "time of the command line, beside that of the --baseline",
     "interfaces": "time and memory of every public interface",
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", help="; ".join(f"{name}: {text}" for name, text in PARTS.items()))
 parser.add_argument("--data", type=Path, help="a folder of reference cohorts; see benchmarks/README.md")
+parser.add_argument("--baseline", type=Path, help="another checkout of the package, such as an earlier release")
 parser.add_argument("--out", type=Path, default=Path("build"), help="where figures go (default: build)")
 arguments = parser.parse_args()
 if unknown := set(arguments.parts) - set(PARTS):

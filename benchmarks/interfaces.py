@@ -95,9 +95,9 @@ def command(name):
         patients = pd.DataFrame(y, X.index)[:n]
         sg.to_long(X[:n]).join(patients, on="patient").to_csv(folder / f"{n}.csv", index=False)
         sg.save(DETECTOR.fit(*cohort(1000)), folder / "model.json")
-        words = [name, *[folder / "model.json"] * (name == "apply"), folder / f"{n}.csv", "--out", folder / "out"]
+        words = [name, *[folder / "model.json"] * (name != "study"), folder / f"{n}.csv", "--out", folder / "out"]
         words += ["--patient", "patient", "--time", "time"]
-        words += ["--values", "ctdna", "--event", "event", "--duration", "duration"] * (name == "study")
+        words += ["--values", "ctdna", "--event", "event", "--duration", "duration"] * (name != "apply")
         return partial(quietly, list(map(str, words)))
 
     return prepare
@@ -137,6 +137,25 @@ INTERFACES = {
     "Signatures and grouper in a pipeline: `predict`": (1, 10**6, applied(on_features(GROUPER), "predict", as_frame)),
     "`gray_test`": (100, 10**6, with_outcome(lambda X, y: sg.stats.gray_test(y, X["region"], strata=X["cns"]))),
     "`cumulative_incidence`": (100, 10**6, with_outcome(lambda X, y: sg.stats.cumulative_incidence(y))),
+    "`marker_status`": (100, 10**6, lambda n: partial(sg.marker_status, followed(n)[0], (100, 400))),
+    "`status_change`": (100, 10**6, lambda n: partial(sg.status_change, followed(n)[0], (0, 0), (100, 400))),
+    "`ReadingsTransformer`": (1, 10**6, applied(sg.ReadingsTransformer(), "transform", cohort)),
+    "`kaplan_meier`": (100, 10**6, with_outcome(lambda X, y: sg.stats.kaplan_meier(y))),
+    "`logrank_test`": (100, 10**6, with_outcome(lambda X, y: sg.stats.logrank_test(y, X["region"], strata=X["cns"]))),
+    "`cox`, 9 variables": (100, 10**6, with_outcome(lambda X, y: sg.stats.cox(y, X))),
+    "`time_varying_cox`": (
+        100,
+        10**6,
+        lambda n: partial(sg.stats.time_varying_cox, *followed(n)[::-1], term="log level"),
+    ),
+    "`treatment_effects`": (
+        100,
+        10**6,
+        with_outcome(lambda X, y: sg.stats.treatment_effects(y, X["sex"], X["region"])),
+    ),
+    "`baseline_table`": (100, 10**6, with_outcome(lambda X, y: sg.stats.baseline_table(X, X["sex"]))),
+    "`validate` with no marker": (100, 10**5, lambda n: partial(ev.validate, ev.without_marker(RISK), *followed(n))),
+    "Command `validate`, less start-up": (100, 10**5, command("validate")),
     "Command `apply`, less start-up": (1, 10**5, command("apply")),
     "Command `study`, less start-up": (100, 10**4, command("study")),
 }
@@ -177,7 +196,7 @@ def starting_up():
     setup = "import sksig_ctdna as sg; X, _ = sg.datasets.make_ctdna(99); T, y = sg.datasets.make_competing_risks(400)"
     detector, rng = "sg.SkellamNullDetector().fit(X).test(X)", f"{setup}; from numpy import random; random.seed(0)"
     for name, before, statement in [
-        ("Import, after scikit-learn's", "import sklearn.base", "import sksig_ctdna"),
+        ("Import, after scikit-learn's", "import sklearn.base", "from sksig_ctdna import SkellamNullDetector"),
         ("First signature", setup, "sg.SignatureTransformer().fit_transform(X)"),
         ("First detector, concentrations", f"{rng}; X = random.lognormal(size=(99, 7))", detector),
         ("First detector, counts", setup, detector),

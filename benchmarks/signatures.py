@@ -11,18 +11,20 @@ import sksig_ctdna as sg
 from .measure import best_times, print_table
 
 DEPTHS, MARKERS, DRAWS = range(2, 7), (1, 2, 3, 5, 8), (3, 15, 40, 200)
+# Patients, draws, markers and depth of some deep signatures of ordinary cohorts.
+DEEP = [(800, 150, 3, 4), (20_000, 15, 3, 4), (20_000, 15, 3, 5), (3000, 40, 2, 6)]
 # The number of patients is set so that a cell takes about this many multiply-adds, within the limits below.
 WORK, FEWEST_PATIENTS, MOST_PATIENTS, MOST_CELLS = 2e8, 64, 100_000, 3e7
 # pysiglib's direct method is its faster one for small bases only, and takes minutes to prepare for large ones.
 LARGEST_DIRECT = 2000
 
 
-def ratios(depth, markers, draws, log):
+def ratios(depth, markers, draws, log, n=None):
     """Return the peer's time over ours, at one thread each and at two."""
     import pysiglib
 
     terms = sum((markers + 1) ** level for level in range(1, depth + 1))
-    n = int(
+    n = n or int(
         np.clip(
             min(WORK / (terms * draws), MOST_CELLS / terms, MOST_CELLS / (draws * (markers + 1))),
             FEWEST_PATIENTS,
@@ -63,7 +65,16 @@ def summary(log):
         yield name, threads, *spread, f"{(ratio >= 2).sum()} of {len(ratio)}", worst
 
 
+def deep():
+    for n, draws, markers, depth in DEEP:
+        yield (
+            f"{n:,} × {draws} × {markers}, depth {depth}",
+            *(f"{r:.1f}×" for r in ratios(depth, markers, draws, False, n)),
+        )
+
+
 def run(_arguments):
+    print_table("Deep signatures against pysiglib", ["Patients × draws × markers", "One thread", "Two"], deep())
     rows = [*summary(log=False), *summary(log=True)]
     print_table(
         "Against pysiglib", ["", "Threads", "Worst", "Median", "Best", "Cells at 2× or more", "Worst cell"], rows
