@@ -1,5 +1,6 @@
 """The detector and the grouper against the baselines, on simulated and real cohorts."""
 
+import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
@@ -34,6 +35,36 @@ def detection(data):
     )
 
 
+def stopping_at_the_event(rng, schedule, rise, n=300):
+    """Return series that end with the event or with follow-up, and their labels. Without a rise they are noise."""
+    event, last = 100 + rng.exponential(1500, n), rng.uniform(700, 1800, n)
+    end, rows = np.minimum(event, last), []
+    for patient, usual in enumerate(rng.lognormal(2, 0.5, n)):
+        gaps = rng.integers(30, rng.integers(60, 200), 60) if schedule == "irregular" else np.full(60, 90)
+        days = 30 + np.cumsum(gaps) - gaps[0]
+        if schedule == "monthly before the event" and event[patient] < last[patient]:
+            days = np.union1d(days, np.arange(max(end[patient] - 180, 30), end[patient], 30).round())
+        days = days[days < end[patient]]
+        levels = usual * (1 + rise * np.exp((days - event[patient]) / 90)) * rng.lognormal(0, 0.3, len(days))
+        rows += zip([patient] * len(days), days, levels, strict=True)
+    X = sg.to_trajectories(pd.DataFrame(rows, columns=["id", "day", "level"]), patient="id", time="day", values="level")
+    return sg.before_event(X, sg.to_outcome((event < last) * 1, end))
+
+
+def matching(n_cohorts=10):
+    """Yield the mean AUC of two learners on noise, without and with matching, and on a real rise."""
+    rng, baselines = np.random.default_rng(0), ev.detection_baselines()
+    learners = {name: baselines[name] for name in ("logistic on summaries", "boosting on signatures")}
+    for schedule in ("quarterly", "irregular", "monthly before the event"):
+        cells = []
+        for rise, match in ((0, False), (0, True), (10, True)):
+            options = {"scoring": "roc_auc", "cv": 3, "n_repeats": 1, "match_follow_up": match}
+            cohorts = (stopping_at_the_event(rng, schedule, rise) for _ in range(n_cohorts))
+            aucs = np.mean([ev.compare(learners, X, y, **options).summary["score"] for X, y in cohorts], axis=0)
+            cells.append(" / ".join(f"{auc:.2f}" for auc in aucs))
+        yield schedule, *cells
+
+
 def risk(data):
     cohorts = {"Planted groups": (*sg.datasets.make_competing_risks(random_state=0), 1)}
     cohorts["pbcseq"] = (*sg.landmark(*sg.datasets.load_pbcseq(), 730), 2)
@@ -56,6 +87,9 @@ def risk(data):
 def run(arguments):
     if arguments.data is None:
         print("\nWithout --data, the real cohorts other than pbcseq are left out.")
+    print_table(
+        "AUC of two learners", ["Schedule", "Noise, not matched", "Noise, matched", "A rise, matched"], matching()
+    )
     for title, measure in (("Sensitivity at 95% specificity", detection), ("Concordance", risk)):
         table = measure(arguments.data)
         print_table(title, ["", *table.columns], table.itertuples())

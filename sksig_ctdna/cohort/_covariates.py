@@ -43,6 +43,8 @@ class Covariate:
     missing_share: float | None = None
     #: For numbers: what a change of unit is judged against.
     sizes: Range | None = None
+    #: Whether a column that seems to have been recoded is refused. If not, it is refused only if no cell is known.
+    refuses_recoding: bool = True
 
     @classmethod
     def learn(cls, column: pd.Series) -> tuple[Self, Floats]:
@@ -88,6 +90,7 @@ class Covariate:
             "shares": self.shares,
             "missing_share": self.missing_share,
             "sizes": self.sizes,
+            "refuses_recoding": self.refuses_recoding,
         }
 
     @classmethod
@@ -107,6 +110,7 @@ class Covariate:
             None if shares is None else tuple(map(float, shares)),
             None if state.get("missing_share") is None else float(state["missing_share"]),
             stored_range(state["sizes"]) if "sizes" in state else _sizes_within(_range(state["usual_range"])),
+            bool(state.get("refuses_recoding", True)),
         )
 
     def _unseen(self, column: pd.Series, values: Floats) -> Bools:
@@ -127,7 +131,7 @@ class Covariate:
         )
         replaces_one = len(seen) == 2 and len(np.unique(matched)) < 2
         is_common = unseen.sum() >= max(_FEW_PATIENTS, _RARE * (len(matched) + unseen.sum()))
-        if replaces_one or is_common or not len(matched):
+        if not len(matched) or (self.refuses_recoding and (replaces_one or is_common)):
             raise ValueError(f"{problem} Recode it as it was then, or leave a new category empty.")
         warnings.warn(f"{problem} Those cells are taken as missing.", stacklevel=3)
 

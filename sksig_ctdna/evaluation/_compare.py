@@ -133,7 +133,8 @@ def _classifies_series(estimators: Sequence[Any], X: Any, y: Any) -> bool:
     """Whether X holds series and y two labels. A plain array is series only to an estimator that reads it so."""
     if is_outcome(y) or len(pd.unique(np.ravel(y))) != 2:
         return False
-    return has_trajectories(X) or any(isinstance(steps_of(estimator)[0], SeriesEstimator) for estimator in estimators)
+    steps = [step for estimator in estimators for step in steps_of(estimator)]
+    return has_trajectories(X) or any(isinstance(step, SeriesEstimator) for step in steps)
 
 
 def _score(scorers: Mapping[str, Scorer], X: Any, y: Any, estimator: Any, test: Ints) -> dict[str, float]:

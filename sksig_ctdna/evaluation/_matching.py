@@ -43,7 +43,12 @@ def match_follow_up(X: Any, y: Any) -> Any:
         raise ValueError("y is an outcome, but labels are needed. before_event gives both the series and the labels.")
     X, y = read_patients(X, y)
     labels = pd.factorize(np.ravel(y))[0]
-    return with_draws(X, lambda _, draws: _match_counts(_match_spans(draws, labels), labels))
+
+    def match(label: Any, draws: Draws) -> Draws:
+        matched = _match_counts(_match_spans(draws, labels), labels)
+        return matched if len(matched.times) < len(draws.times) else draws
+
+    return with_draws(X, match)
 
 
 def _match_spans(draws: Draws, labels: Ints) -> Draws:

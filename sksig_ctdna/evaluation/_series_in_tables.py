@@ -17,7 +17,7 @@ def draws_in(X: Any) -> dict[Any, Draws]:
 
 
 def with_draws(X: Any, change: Callable[[Any, Draws], Draws]) -> Any:
-    """Return X with other draws. `change` takes a label and its draws. A panel or a wide frame becomes trajectories."""
+    """Return X with other draws. `change` takes a label and its draws. A frame of other series becomes trajectories."""
     X = as_pandas(X)
     if isinstance(X, pd.DataFrame) and trajectory_columns(X):
         table = X.copy()
@@ -26,10 +26,12 @@ def with_draws(X: Any, change: Callable[[Any, Draws], Draws]) -> Any:
         return table
     series = as_trajectories(X)
     draws = change(None, series.array.draws)
-    if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "fiu":
-        grid = np.full(X.shape, np.nan)
-        grid[draws.owners, draws.times.astype(np.int64)] = draws.values[:, 0]
-        return grid
+    if draws is series.array.draws:
+        return X
+    if isinstance(X, np.ndarray) and X.dtype.kind in "fiu":
+        grid = np.full((len(X), len(draws.markers), X.shape[-1]), np.nan)
+        grid[draws.owners, :, draws.times.astype(np.int64)] = draws.values
+        return grid.reshape(X.shape)
     return to_series(draws, series.index, series.name)
 
 

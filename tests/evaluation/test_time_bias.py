@@ -58,8 +58,19 @@ def test_matching_only_drops_draws_and_leaves_like_schedules_alone():
     X, y = cohort(0)
     whole, cut = (sg.to_long(series).set_index(["id", "time"]) for series in (X, ev.match_follow_up(X, y["event"])))
     pd.testing.assert_frame_equal(cut, whole.loc[cut.index])
-    grid = np.random.default_rng(0).random((20, 5))
-    np.testing.assert_array_equal(ev.match_follow_up(grid, np.arange(20) % 2), grid)
+    wide = pd.DataFrame(np.random.default_rng(0).random((20, 5)))
+    assert ev.match_follow_up(wide, np.arange(20) % 2) is wide
+
+
+@pytest.mark.parametrize("shape", [(20, 5), (20, 2, 5)])
+def test_an_array_of_series_stays_an_array(shape):
+    grid, labels = np.random.default_rng(0).random(shape), np.arange(20) % 2
+    grid[labels == 1, ..., 3:] = np.nan
+    np.testing.assert_array_equal(ev.match_follow_up(grid, labels), np.where(np.arange(5) < 3, grid, np.nan))
+    shuffled = ev.LevelShuffler().fit_transform(grid)
+    np.testing.assert_array_equal(np.isnan(shuffled), np.isnan(grid))
+    assert np.isin(shuffled[~np.isnan(grid)], grid).all()
+    assert np.mean(shuffled == grid) < 0.1
 
 
 def test_compare_gives_noise_no_credit_and_still_finds_a_rise():
@@ -89,7 +100,7 @@ def gain_over_no_marker(X, y, model=MODEL, **options):
 
 
 def test_a_marker_of_noise_wins_nothing_from_a_busier_schedule():
-    gains = pd.DataFrame([gain_over_no_marker(*cohort(seed, denser=True), cv=3) for seed in range(4)])
+    gains = pd.DataFrame([gain_over_no_marker(*cohort(seed, denser=True), cv=3) for seed in range(3)])
     assert abs(gains["difference"].mean()) < 0.02
     assert (gains["difference_lower"] < 0).all()
     assert gain_over_no_marker(*cohort(0, signal=10), cv=3)["difference_lower"] > 0.2

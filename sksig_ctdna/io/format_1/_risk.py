@@ -85,6 +85,7 @@ def _covariate(covariate: Data) -> Data:
         "ordered": bool(scores),
         "span": scores and [scores["values"][0], scores["values"][-1]],
         "is_binary": False,
+        "refuses_recoding": False,
         "usual_range": scores and np.interp(_USUAL_SCORES, scores["scores"], scores["values"]),
     }
 
