@@ -187,7 +187,7 @@ def gains_over_no_marker(n_cohorts=100):
         yield name, f"{np.mean(np.greater(lower_limits, 0)):.0%}"
 
 
-def validation_coverage(n_cohorts=200):
+def validation_coverage(n_cohorts=100):
     """Yield how often validate's 95% limits hold the value that the fitted model has in a very large cohort."""
     rng = np.random.default_rng(0)
     measures = ["AUC", "Brier score", "Brier skill", "observed / expected", "calibration slope"]

@@ -188,3 +188,13 @@ def test_a_draw_on_the_day_of_relapse_is_not_scored_when_months_are_rounded(deci
     with_them, without = trajectories(pd.concat([draws, relapses])), trajectories(draws)
     scores = [sg.DynamicRiskModel(180).fit(X, rounded).score(X, rounded) for X in (with_them, without)]
     assert scores[0] == pytest.approx(scores[1])
+
+
+def test_boosting_on_signatures_cannot_read_the_gaps_between_draws():
+    days = 90.0 * np.arange(6) + np.random.default_rng(0).integers(0, 60, (300, 6)) * (np.arange(300) % 2)[:, None]
+    draws = pd.DataFrame(
+        {"id": np.repeat(range(300), 6), "day": days.ravel(), "count": np.random.default_rng(1).random(1800)}
+    )
+    model = {"boosting": ev.detection_baselines()["boosting on signatures"]}
+    result = ev.compare(model, trajectories(draws), np.arange(300) % 2, scoring="roc_auc", cv=2, n_repeats=1)
+    assert result.summary["score"].item() < 0.6
