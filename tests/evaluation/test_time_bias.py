@@ -191,10 +191,9 @@ def test_a_draw_on_the_day_of_relapse_is_not_scored_when_months_are_rounded(deci
 
 
 def test_boosting_on_signatures_cannot_read_the_gaps_between_draws():
-    days = 90.0 * np.arange(6) + np.random.default_rng(0).integers(0, 60, (300, 6)) * (np.arange(300) % 2)[:, None]
-    draws = pd.DataFrame(
-        {"id": np.repeat(range(300), 6), "day": days.ravel(), "count": np.random.default_rng(1).random(1800)}
-    )
+    rng, is_irregular = np.random.default_rng(0), np.arange(2000) % 2
+    days = 90.0 * np.arange(6) + rng.integers(0, 60, (2000, 6)) * is_irregular[:, None]
+    draws = pd.DataFrame({"id": np.repeat(range(2000), 6), "day": days.ravel(), "count": rng.random(days.size)})
     model = {"boosting": ev.detection_baselines()["boosting on signatures"]}
-    result = ev.compare(model, trajectories(draws), np.arange(300) % 2, scoring="roc_auc", cv=2, n_repeats=1)
+    result = ev.compare(model, trajectories(draws), is_irregular, scoring="roc_auc", cv=2, n_repeats=1)
     assert result.summary["score"].item() < 0.6
