@@ -56,7 +56,7 @@ def split_table(X: Any) -> tuple[Any, pd.DataFrame]:
 
 def labels_of(column: pd.Series) -> tuple[Ints, list[str]]:
     """Return each cell's place among the distinct cells, -1 if it is empty, and those cells as text."""
-    codes, distinct = pd.factorize(column.array)
+    codes, distinct = pd.factorize(column)
     cells = np.asarray(distinct, object).tolist()
     if any(isinstance(cell, bytes) for cell in cells):
         cells = decoded(pd.Series(cells, dtype=object, name=column.name)).tolist()
