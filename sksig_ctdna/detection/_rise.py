@@ -74,7 +74,7 @@ class RiseTest:
         weights = _RECENT.weights(draws)[0]
         spread = np.sqrt(draws.sum_by_patient(weights**2)) / weights[last]
         deviations = (ndtri(power) - ndtri_exp(-score - np.log(2))) * spread
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"):  # too few references can leave no level high enough
             by_rise = self.null.raised(usual[testable], exposure[last], deviations)
             by_level = self.null.raised(np.full(len(last), limit), exposure[last], np.full(len(last), ndtri(power)))
         detectable[testable] = np.minimum(by_rise, np.maximum(by_level, usual[testable]))

@@ -50,6 +50,7 @@ def test_the_planned_looks_share_one_threshold(n_looks, planned):
         assert table["beyond_plan"].tolist() == [False] * planned + [True] * (25 - planned)
 
 
+@pytest.mark.filterwarnings("ignore:.*another unit")  # every patient of one batch has risen
 @pytest.mark.parametrize("n_looks", ["auto", 24])
 @pytest.mark.parametrize("noise", NOISES)
 def test_alpha_holds_for_patients_who_are_followed_longer_than_the_references(noise, n_looks):
@@ -83,6 +84,7 @@ def test_alpha_holds_with_a_handful_of_benign_patients(n_benign, blips):
     assert np.mean([alarmed(detector, benign(60)) for detector in fits]) <= 0.05
 
 
+@pytest.mark.usefixtures("no_warnings")
 def test_a_handful_of_zeros_sets_no_threshold():
     result = Detector().fit(np.zeros((6, 8)), np.zeros(6)).test([[0] * 7 + [1000]])
     assert result[["call", "reason"]].to_numpy().tolist() == [["untestable", "too few reference patients"]]
