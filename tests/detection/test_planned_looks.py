@@ -84,7 +84,7 @@ def test_alpha_holds_with_a_handful_of_benign_patients(n_benign, blips):
     assert np.mean([alarmed(detector, benign(60)) for detector in fits]) <= 0.05
 
 
-@pytest.mark.usefixtures("no_warnings")
+@pytest.mark.filterwarnings("error")
 def test_a_handful_of_zeros_sets_no_threshold():
     result = Detector().fit(np.zeros((6, 8)), np.zeros(6)).test([[0] * 7 + [1000]])
     assert result[["call", "reason"]].to_numpy().tolist() == [["untestable", "too few reference patients"]]
