@@ -10,6 +10,8 @@ REFERENCES = {
     "Blanche et al., 2013": "Blanche, Dartigues and Jacqmin-Gadda (2013). Estimating and comparing time-dependent "
     "areas under receiver operating characteristic curves for censored event times with competing risks. Statistics "
     "in Medicine 32.",
+    "Bonett and Price, 2012": "Bonett and Price (2012). Adjusted Wald confidence interval for a difference of binomial "
+    "proportions based on paired data. Journal of Educational and Behavioral Statistics 37.",
     "Collins et al., 2024": "Collins, Moons, Dhiman et al. (2024). TRIPOD+AI statement: updated guidance for reporting "
     "clinical prediction models that use regression or machine learning methods. BMJ 385.",
     "Cox, 1972": "Cox (1972). Regression models and life-tables. Journal of the Royal Statistical Society, Series B "

@@ -1,5 +1,6 @@
 """What the three signature transformers share: path options, limits and backends."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, Self
@@ -83,7 +84,17 @@ class PathTransformer(LogScaleTransformer):
         self._learn_scale(cohort, None if self.floor is None else self._given_floors())
         if self.floor is not None and not self.log:
             raise ValueError("floor belongs to the log scale. Pass log=True, or leave floor out.")
+        self._exact_time = True
         return self
+
+    def get_state(self) -> dict[str, Any]:
+        """Return what `save` stores: the markers, their floors, and whether the terms of time alone are exact."""
+        return super().get_state() | {"exact_time": self._exact_time}
+
+    def set_state(self, state: dict[str, Any]) -> Self:
+        """Take what `get_state` gave, in place of a fit."""
+        self._exact_time = bool(state["exact_time"])
+        return super().set_state(state)
 
     def transform(self, X: Any) -> Any:
         """Compute the features.
@@ -112,6 +123,11 @@ class PathTransformer(LogScaleTransformer):
         else:
             function = self._reference(import_iisignature(), len(self.markers_) + 1)
             features = apply_to_paths(function, draws, n_features, **options)
+        if self.scale_time and self._exact_time:
+            # These are constants. Their rounding error depends on the schedule, and a tree would split on it.
+            has_span = draws.lengths > 1
+            for column, power in program.powers_of_time.items():
+                features[:, column] = has_span / math.factorial(power)
         if unmeasured is not None:
             features[unmeasured @ program.uses[:, 1:].T] = np.nan
         return self._by_patient(features, cohort, X)

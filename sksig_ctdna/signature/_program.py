@@ -41,6 +41,11 @@ class Program:
         return rows
 
     @cached_property
+    def powers_of_time(self) -> dict[int, int]:
+        """The length of the word of each feature that depends on time alone."""
+        return {feature: len(word) for feature, word in enumerate(self.letters) if not any(word)}
+
+    @cached_property
     def uses(self) -> Bools:
         """Features × channels: whether the feature depends on the channel."""
         return np.array([[channel in word for channel in range(self.n_channels)] for word in self.letters])

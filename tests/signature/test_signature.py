@@ -163,3 +163,11 @@ def test_a_basepoint_at_the_edges_of_blocks_and_runs(markers, lengths):
     features = sg.SignatureTransformer(2, basepoint=True, scale_time=False).fit_transform(as_series(paths))
     from_zero = [np.vstack([[path[0, 0]] + [0] * markers, path]) for path in paths]
     np.testing.assert_allclose(features, [naive.flatten(naive.signature(path, 2)) for path in from_zero], atol=1e-10)
+
+
+def test_the_terms_of_time_alone_say_nothing_of_the_schedule():
+    rng = np.random.default_rng(0)
+    draws = pd.DataFrame({"id": np.repeat(range(200), 7), "day": rng.uniform(0, 900, 1400), "v": 1.0})
+    X = sg.to_trajectories(draws, patient="id", time="day", values="v")
+    features = sg.SignatureTransformer(3, basepoint=True).fit_transform(X)
+    assert np.unique(features[:, [0, 2, 6]], axis=0).tolist() == [[1, 1 / 2, 1 / 6]]

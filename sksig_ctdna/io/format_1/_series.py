@@ -19,4 +19,6 @@ def series_state(old: dict[str, Any]) -> dict[str, Any]:
 def transformer_state(settings: dict[str, Any], learned: dict[str, Any]) -> dict[str, Any]:
     """Return the floors of the log scale, by marker."""
     floors, markers = learned["floors"], learned["training_data"]["markers"]
-    return {"floors": None if floors is None else dict(zip(markers, floors, strict=True))}
+    state: dict[str, Any] = {"floors": None if floors is None else dict(zip(markers, floors, strict=True))}
+    # A stored card may cut at the rounding error in a term of time alone, so that error is kept.
+    return state | {"exact_time": False} if "scale_time" in settings else state

@@ -29,7 +29,7 @@ def sketch(title: str, times: Floats, levels: Floats, time_labels: Sequence[str]
         f'<polyline points="{points}" fill="none" stroke="#d55e00" stroke-width="1.5"/>',
         *(f'<circle cx="{x[row]:.1f}" cy="{y[row]:.1f}" r="2.5" fill="#d55e00"/>' for row in known),
         _text("0", _LEFT - 12, _BOTTOM + 4, "end"),
-        _text(number(np.max(levels[known], initial=0)), _LEFT - 12, _TOP + 4, "end"),
+        _text(number(float(np.max(levels[known], initial=0))), _LEFT - 12, _TOP + 4, "end"),
         _text(f"{title}, on a log scale", _LEFT - 8, 12, "start"),
         _text(time_labels[0], _LEFT - 8, _BOTTOM + 34, "start"),
         _text(time_labels[-1], _RIGHT + 8, _BOTTOM + 34, "end"),

@@ -85,8 +85,9 @@ def alarms_section(study: Study, title: str, detector: SkellamNullDetector, cv: 
         f"counted as benign only if {unresolved} of follow-up came after them, the median time from a draw to the "
         f"event. {detector_methods(detector)} {design} The baselines were a threshold on the level, the parametric "
         "empirical Bayes rule (McIntosh and Urban, 2003), the detector on levels picked at random among all draws (“no "
-        "marker”) and, where the marker can be negative, any positive draw. Gains in sensitivity are paired, with the "
-        "baseline's threshold moved to the detector's number of false alarms. Intervals are Wilson's (Wilson, 1927)"
+        "marker”) and, where the marker can be negative, any positive draw. Gains in sensitivity are paired (Bonett "
+        "and Price, 2012), with the baseline's threshold moved to the detector's number of false alarms. Other "
+        "intervals are Wilson's (Wilson, 1927)"
         f"{'' if is_locked else ', widened for the error of the estimated threshold'}."
     )
     left_out = {_REASONS.get(reason, f"with {reason}"): n for reason, n in table.attrs["left_out"].items()}
