@@ -97,4 +97,4 @@ def with_limits(name: str, estimate_and_limits: Floats) -> pd.DataFrame:
 
 def format_interval(estimate_and_limits: Any) -> str:
     """Write an estimate with its limits for any console, or nothing if there is none."""
-    return "" if np.isnan(np.asarray(estimate_and_limits)[0]) else interval(estimate_and_limits, "{:.3f}".format)
+    return "" if np.isnan(np.asarray(estimate_and_limits)[0]) else interval(estimate_and_limits, "{:z.3f}".format)
