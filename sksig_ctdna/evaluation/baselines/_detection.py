@@ -7,9 +7,6 @@ from ._rules import EmpiricalBayesRule, ThresholdRule
 from ._summaries import SummaryTransformer
 from ._time_series_forest import TimeSeriesForest
 
-# The terms of time alone are constant but for rounding error. Trees would split on it, and read the gaps between draws.
-_ROUNDING = 1e-20
-
 
 def detection_baselines(*, alpha: float = 0.05, marker: str | None = None, pos_label: Any = None) -> dict[str, Any]:
     """Return nine classifiers that take the same X as `SkellamNullDetector`.
@@ -35,7 +32,6 @@ def detection_baselines(*, alpha: float = 0.05, marker: str | None = None, pos_l
     ['last value', 'maximum', 'slope', 'empirical Bayes']
     """
     from sklearn.ensemble import HistGradientBoostingClassifier
-    from sklearn.feature_selection import VarianceThreshold
     from sklearn.impute import SimpleImputer
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
@@ -53,7 +49,7 @@ def detection_baselines(*, alpha: float = 0.05, marker: str | None = None, pos_l
             _features(name), SimpleImputer(add_indicator=True), StandardScaler(), LogisticRegression(max_iter=1000)
         )
         boosting = HistGradientBoostingClassifier(learning_rate=0.05, max_depth=3, min_samples_leaf=10, random_state=0)
-        baselines[f"boosting on {name}"] = make_pipeline(_features(name), VarianceThreshold(_ROUNDING), boosting)
+        baselines[f"boosting on {name}"] = make_pipeline(_features(name), boosting)
     return baselines | {"time-series forest": TimeSeriesForest()}
 
 
