@@ -94,8 +94,8 @@ class PatternRiskGrouper(BaseEstimator):
     tests_ : DataFrame
         Gray's test of all groups and of each pair. Without `holdout`, the column is ``optimistic_pvalue``.
     descriptions_ : DataFrame
-        Each band that scores and each interaction, with its points, patients, events and Gray's statistic. An interaction
-        has the p-value of the test of interactions, and a rule of the published procedure has its own.
+        Each band that scores and each interaction, with its points, patients, events and Gray's statistic. An
+        interaction has the p-value of the test of interactions, and a rule of the published procedure has its own.
     significant_ : DataFrame
         The 25 strongest of the `n_significant_` significant descriptions, with their adjusted p-values.
     n_descriptions_, n_significant_, n_permutations_ : int

@@ -7,6 +7,7 @@ from scipy import stats
 
 import sksig_ctdna as sg
 from sksig_ctdna.patterns.search import unpack
+from sksig_ctdna.patterns.significance._permutation import LargestStatistic
 from sksig_ctdna.patterns.significance._set_sums import permutation_maxima, score_statistic, set_sums
 from sksig_ctdna.stats._gray_residuals import gray_residuals
 
@@ -57,3 +58,18 @@ def test_many_weak_effects_open_the_gate_together():
     unexplained = [fit for fit in fits if fit.n_groups_ > 1 and not fit.n_significant_]
     assert len(unexplained) >= 4
     assert "all the features together" in unexplained[0].summary()
+
+
+def test_a_description_that_grays_own_test_does_not_confirm_is_not_significant(monkeypatch):
+    X, y = risk_cohort(300)
+    assert grouper(max_conditions=1).fit(X, y).n_significant_
+    monkeypatch.setattr(
+        "sksig_ctdna.patterns.significance._findings.gray_statistics", lambda _, sets: np.zeros(len(sets))
+    )
+    assert not grouper(max_conditions=1).fit(X, y).n_significant_
+
+
+def test_a_single_condition_has_a_smaller_p_value_than_a_long_description_of_equal_strength():
+    family = family_of(random_table(3), 3)[0]
+    null = LargestStatistic(family.costs, np.linspace(0, 10, 99), -np.inf)
+    assert (np.diff(null.pvalues(np.full(3, 12.0), np.array([1, 2, 3]))) > 0).all()
