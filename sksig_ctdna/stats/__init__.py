@@ -4,7 +4,7 @@ from ._aalen_johansen import final_differences as final_differences
 from ._baseline_table import baseline_table
 from ._concordance import concordance
 from ._corrections import CORRECTIONS as CORRECTIONS, adjust as adjust, smallest_adjusted as smallest_adjusted
-from ._estimates import fit_fine_gray as fit_fine_gray
+from ._estimates import chi_squared_test as chi_squared_test, fit_fine_gray as fit_fine_gray
 from ._gray import GrayTest, SortedSample as SortedSample, gray_test
 from ._gray_residuals import gray_residuals as gray_residuals
 from ._groups import read_groups as read_groups

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-from scipy.special import chdtrc
 
 from ..._core.types import Floats
+from ...stats import chi_squared_test
 from .._cells import Cells
 from ..search import Condition
-from ..significance import DAMPING
 from ._card import rule_met
 from ._model import Model, Term, score_tests
 
@@ -28,7 +27,7 @@ def candidate_conjunctions(
     """
     strengths = np.bincount([term.features[0] for term in model.terms], model.wald)
     features = [int(f) for f in np.argsort(-strengths, kind="stable")[:_STRONGEST_VARIABLES] if strengths[f]]
-    if len(features) < 2 or (pvalue := _interaction_pvalue(model, cells, features)) > alpha:
+    if len(features) < 2 or not (pvalue := _interaction_pvalue(model, cells, features)) <= alpha:
         return []
     terms = []
     for conditions in [
@@ -43,15 +42,14 @@ def candidate_conjunctions(
 
 
 def _interaction_pvalue(model: Model, cells: Cells, features: list[int]) -> float:
-    """Return the smallest p-value of the score tests of the features' pairwise products, times their number."""
+    """Return the p-value of the score test for adding all the features' pairwise products."""
     # Each variable is split where its own effect is strongest, which does not bias the test of a product.
-    alone = np.where(cells.is_trend, -1, Model.empty(model.sample).gains_of_cells(cells))
+    alone = np.where(cells.is_trend, -1, Model.empty(model.sample, model.ridge).gains_of_cells(cells))
     splits = [Term.of(cells, int(np.where(cells.owners == feature, alone, -1).argmax())) for feature in features]
     additive = model.plus(*splits)
     products = np.array([first.column * second.column for first, second in combinations(splits, 2)])
     products = _unexplained(products, additive)
-    statistics = (products @ additive.residuals) ** 2 / (products**2 @ additive.expected + DAMPING)
-    return min(float(chdtrc(1, statistics.max())) * len(products), 1.0)
+    return chi_squared_test(products @ additive.residuals, (products * additive.expected) @ products.T)[2]
 
 
 def _unexplained(columns: Floats, model: Model) -> Floats:
@@ -63,12 +61,14 @@ def _unexplained(columns: Floats, model: Model) -> Floats:
 
 def _best_conjunction(model: Model, cells: Cells, pair: tuple[int, int], min_size: int) -> Conjunction:
     """Return the description, with one clause on each of two features, that adds most to the model's other terms."""
-    others = Model.empty(model.sample).plus(*(term for term in model.terms if term.features[0] not in pair))
+    others = Model.empty(model.sample, model.ridge).plus(
+        *(term for term in model.terms if term.features[0] not in pair)
+    )
     (clauses, rows), (other_clauses, columns) = map(cells.clauses, pair)
     shape = rows.shape[1], columns.shape[1]
     joint = np.ravel_multi_index((cells.codes[pair[0]], cells.codes[pair[1]]), shape)
     tables = [np.bincount(joint, weights, np.prod(shape)).reshape(shape) for weights in (None, *others.score_parts.T)]
     sums = (rows @ np.array(tables) @ columns.T).reshape(len(tables), -1).T
-    scores = score_tests(sums[:, 1:], sums[:, 2]) * (sums[:, 0] >= min_size)
+    scores = score_tests(sums[:, 1:], sums[:, 2], model.ridge) * (sums[:, 0] >= min_size)
     row, column = divmod(int(scores.argmax()), len(columns))
     return clauses[row] + other_clauses[column] if scores.any() else ()

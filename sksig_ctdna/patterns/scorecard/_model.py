@@ -14,8 +14,6 @@ from ..search import Condition
 
 # In log-likelihood. One more Newton step follows, which leaves an error far below a point of the card.
 _TOLERANCE = 0.05
-# A normal prior with a standard deviation of 0.45 on each log hazard ratio. A trend's is per standard deviation.
-_RIDGE = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +38,17 @@ class Model:
     """A fit to patients in canonical order."""
 
     sample: Sample
+    #: One over the prior variance of each log hazard ratio. A trend's is per standard deviation.
+    ridge: float
     terms: tuple[Term, ...]
     design: Floats
     effects: Floats
     information: Floats
 
     @classmethod
-    def empty(cls, sample: Sample) -> Self:
+    def empty(cls, sample: Sample, ridge: float) -> Self:
         """Return the model in which all patients are alike."""
-        return cls(sample, (), np.empty((0, len(sample))), np.empty(0), np.empty((0, 0)))
+        return cls(sample, ridge, (), np.empty((0, len(sample))), np.empty(0), np.empty((0, 0)))
 
     def plus(self, *terms: Term) -> Self:
         """Refit with more terms."""
@@ -80,26 +80,27 @@ class Model:
         The score is Σ x × column 0. Its variance is Σ x² × column 1, less the squares of Σ x × each later column.
         """
         design = np.vstack([np.ones(len(self.sample)), self.design])
-        weighted, ridges = design * self.expected, np.append(1e-9, np.full(len(self.terms), _RIDGE))
+        weighted, ridges = design * self.expected, np.append(1e-9, np.full(len(self.terms), self.ridge))
         root = np.linalg.cholesky(weighted @ design.T + np.diag(ridges))
         return np.column_stack([self.residuals, self.expected, weighted.T @ np.linalg.inv(root).T])
 
     def gains_of_cells(self, cells: Cells) -> Floats:
         """Return the chi-squared that each term of the cells would add."""
         sums = cells.members @ self.score_parts
-        return score_tests(cells.terms @ sums, cells.squared_terms @ sums[:, 1])
+        return score_tests(cells.terms @ sums, cells.squared_terms @ sums[:, 1], self.ridge)
 
     def gains_of_columns(self, columns: Floats) -> Floats:
         """Return the chi-squared that each of columns × patients would add."""
-        return score_tests(columns @ self.score_parts, columns**2 @ self.expected)
+        return score_tests(columns @ self.score_parts, columns**2 @ self.expected, self.ridge)
 
     def _refit(self, terms: tuple[Term, ...], start: Floats) -> Self:
-        design, ridges = np.array([term.column for term in terms]), np.full(len(terms), _RIDGE)
-        return type(self)(self.sample, terms, design, *self.sample.fine_gray.fit(design, ridges, start, _TOLERANCE))
+        design, ridges = np.array([term.column for term in terms]), np.full(len(terms), self.ridge)
+        effects, information = self.sample.fine_gray.fit(design, ridges, start, _TOLERANCE)
+        return type(self)(self.sample, self.ridge, terms, design, effects, information)
 
 
-def score_tests(sums: Floats, squared_sums: Floats) -> Floats:
+def score_tests(sums: Floats, squared_sums: Floats, ridge: float) -> Floats:
     """Return the chi-squared of further terms, from the sums that `Model.score_parts` describes."""
     variances = np.maximum(squared_sums - np.einsum("ij,ij->i", sums[:, 2:], sums[:, 2:]), 0)
     # Rounded, so that rounding error does not choose between equals.
-    return np.asarray(np.round(sums[:, 0] ** 2 / (variances + _RIDGE), 6))
+    return np.asarray(np.round(sums[:, 0] ** 2 / (variances + ridge), 6))

@@ -14,6 +14,9 @@ from ._model import Model, Term
 
 # As many as a clinician will add up.
 _MAX_VARIABLES = 8
+# Normal priors on the log hazard ratios, with standard deviations of 0.45 and 1. Beside a conjunction every term is
+# significant, and more shrinkage would let trends stand in for steps.
+_RIDGE, _RIDGE_WITH_CONJUNCTIONS = 5.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class Selection:
     """The model that a card is rounded from."""
 
     model: Model
-    #: How many levels of risk its significant terms tell apart.
+    #: How many levels of risk its significant terms tell apart, or all its terms if none is significant.
     n_levels: int
 
 
@@ -36,30 +39,32 @@ def select_terms(
     # best of k steps gains about 2 log(k) more by chance (Foster and George, 1994).
     n_rivals = np.where(cells.is_step, np.bincount(cells.owners, cells.is_step)[cells.owners], 1)
     by_chance = 2 * np.log(n_rivals)
-    model = _stepwise(sample, cells, (), 1 + by_chance)
-    # Bonferroni's bound, over the trends and categories.
-    significant = float(chdtri(1, alpha / np.sum(~cells.is_step)))
+    null = Model.empty(sample, _RIDGE)
+    model = _stepwise(null, cells, (), 1 + by_chance)
+    # Bonferroni's bound, over the features.
+    significant = float(chdtri(1, alpha / len(set(cells.owners))))
 
     if mined is not None and (conjunctions := candidate_conjunctions(model, cells, mined, alpha, min_size)):
         # Weak terms would blur a conjunction's bounds, so here each clause of each term must be significant.
         n_clauses = np.append(np.ones(len(cells.owners)), [len(term.features) for term in conjunctions])
-        rival = _stepwise(sample, cells, conjunctions, significant * n_clauses)
+        rival = _stepwise(Model.empty(sample, _RIDGE_WITH_CONJUNCTIONS), cells, conjunctions, significant * n_clauses)
         if any(term.conditions for term in rival.terms):
-            return Selection(rival, _count_levels(rival.effects, rival.design))
+            return Selection(rival, _count_levels(rival))
 
-    strengths = model.wald - by_chance[np.array([term.place for term in model.terms])]
-    counted = strengths >= min(significant, strengths.max())
-    return Selection(model, _count_levels(model.effects[counted], model.design[counted]))
+    # If no single term is significant, the groups rest on all the weak ones together.
+    any_significant = (null.gains_of_cells(cells) > significant + by_chance).any()
+    counted = _stepwise(null, cells, (), significant + by_chance) if any_significant else model
+    return Selection(model, _count_levels(counted))
 
 
-def _stepwise(sample: Sample, cells: Cells, conjunctions: Sequence[Term], prices: Floats) -> Model:
+def _stepwise(model: Model, cells: Cells, conjunctions: Sequence[Term], prices: Floats) -> Model:
     """Add the term whose chi-squared passes its price by most, and drop any that no longer passes, until none is left.
 
-    `prices` are for the terms of the cells, and then for the conjunctions. The first term is always taken, and none is
-    taken twice.
+    The model starts empty. `prices` are for the terms of the cells, and then for the conjunctions. The first
+    term is always taken, and none is taken twice.
     """
-    model, n_additive = Model.empty(sample), len(cells.owners)
-    columns = np.array([term.column for term in conjunctions]).reshape(-1, len(sample))
+    n_additive = len(cells.owners)
+    columns = np.array([term.column for term in conjunctions]).reshape(-1, len(model.sample))
     chosen: list[int] = []
     untried = np.ones(len(prices), bool)
     while True:
@@ -79,6 +84,6 @@ def _stepwise(sample: Sample, cells: Cells, conjunctions: Sequence[Term], prices
             del chosen[weakest]
 
 
-def _count_levels(effects: Floats, design: Floats) -> int:
-    known = (design != 0).all(axis=0)  # the neutral points of a missing value are no level of their own
-    return max(len(np.unique(effects @ design[:, known])), 2)
+def _count_levels(model: Model) -> int:
+    known = (model.design != 0).all(axis=0)  # the neutral points of a missing value are no level of their own
+    return max(len(np.unique(model.effects @ model.design[:, known])), 2)

@@ -11,4 +11,3 @@ from ._findings import (
 )
 from ._held_out import confirm_descriptions as confirm_descriptions, trend_pvalue as trend_pvalue
 from ._permutation import MAX_PERMUTATIONS as MAX_PERMUTATIONS
-from ._set_sums import DAMPING as DAMPING
