@@ -74,7 +74,7 @@ class PartialLikelihood:
         """Return the times with events, and the hazard at each for a log risk of 0. There must be no strata."""
         ((_, sets),) = self.strata
         times, places = np.unique(sets.event_times, return_inverse=True)
-        return times, np.bincount(places, 1 / sets.over_risk_sets(np.exp(log_risks)[None])[0])
+        return times, np.bincount(places, 1 / sets.over_risk_sets(np.exp(log_risks)[None])[0]).astype(np.float64)
 
     def trend_in_time(
         self, design: Floats, coefficients: Floats, times: Floats, trend: Floats

@@ -47,7 +47,8 @@ class RiskSets:
         late_rows = np.empty(0, np.intp) if entry is None else entry.argsort()
         self._entry_times = np.empty(0) if entry is None else entry[late_rows]
 
-        self.followed, self.competing_weights = np.empty(0), np.empty(0)
+        self.followed: Floats = np.empty(0)
+        self.competing_weights: Floats = np.empty(0)
         if (status == COMPETING).any():
             table = RiskTable.of(status, duration)
             # As in cmprsk, a patient with an event counts as at risk of a censoring at the same time.
