@@ -9,7 +9,7 @@ import pandas as pd
 import sksig_ctdna as sg
 
 SERIAL = "pbcseq", "evidence", "caret_psa", "spectrum_ca125", "msk", "cairo5_delfi", "cairo5_ddpcr", "inspire"
-# Read from R's packages, by cohorts.R. None was looked at until the risk model was settled. In survival 3.5-3, the
+# Read from R's packages, by cohorts.R. None played a part in choosing the defaults. In survival 3.5-3, the
 # tests chol and dbp of nafld are copies of hdl and sbp.
 FROM_R = "csl", "fev", "nafld, fib4", "nafld, hdl", "nafld, sbp"
 

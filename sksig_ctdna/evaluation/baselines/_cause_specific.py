@@ -10,8 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 from ..._core.estimator import all_or_nothing
 from ..._core.parameters import check_choice, check_integer, check_number, make_rng
 from ..._core.types import Bools, Floats, Ints, Seed
-from ...cohort import as_table, check_same_patients, default_horizon, index_of, read_outcome_of, read_span, read_spans
+from ...cohort import as_table, check_same_patients, index_of, read_outcome_of, read_span, read_spans
 from ...stats import COMPETING, OF_INTEREST, concordance, incidence_by_group, to_status
+from ..metrics import late_time
 from ._cause_models import RidgeCox, SurvivalForest
 from ._design_matrix import DesignMatrix
 
@@ -33,7 +34,8 @@ class CauseSpecificModel(BaseEstimator):
     n_groups : int, optional
         Cut the risk at its quantiles into this many groups, for a like-for-like comparison with the grouper.
     horizon : float or timedelta, optional
-        Risk is the incidence at this time; by default, the median time to the event of interest.
+        Risk is the incidence at this time. By default it is the 90th percentile of the durations, where
+        `concordance_scorer` stops, so that patients are ranked over the whole follow-up.
     random_state : int, RandomState, Generator or None
 
     References
@@ -90,7 +92,7 @@ class CauseSpecificModel(BaseEstimator):
         self.times_ = np.unique(times)
         self._models = [self._fit_cause(design, status == cause, times, seed) for cause in (OF_INTEREST, COMPETING)]
         if self.horizon is None:
-            self.horizon_ = default_horizon(status == OF_INTEREST, times) if self._models[0] else 0.0
+            self.horizon_ = late_time(duration)
         else:
             self.horizon_ = check_number("horizon", read_span("horizon", self.horizon), 0)
 

@@ -2,7 +2,7 @@
 
 from ._choice import choose_scorers
 from ._metrics import brier_score, integrated_brier_score, lead_time, sensitivity_at_specificity
-from ._risks import horizon_for, predicted_risks, predicts_at_each_draw, weighted_brier
+from ._risks import horizon_for, late_time, predicted_risks, predicts_at_each_draw, weighted_brier
 from ._scorers import (
     BoundedScorer,
     Scorer,
@@ -28,6 +28,7 @@ __all__ = [
     "final_step",
     "horizon_for",
     "integrated_brier_score",
+    "late_time",
     "lead_time",
     "lead_time_scorer",
     "malignancy_score",

@@ -35,6 +35,11 @@ def horizon_for(estimator: Any, y: Any, event_of_interest: int, given: Any = Non
     return check_positive("horizon", horizon)
 
 
+def late_time(duration: Floats) -> float:
+    """Return where a ranking over the whole follow-up stops: after it few patients are left, and weights grow large."""
+    return float(min(np.quantile(duration, 0.9), np.nextafter(duration.max(), 0)))
+
+
 def risk_scores(estimator: Any, X: Any) -> Array:
     """Return `predict`, turned round if it is a time to the event, so that higher always means more risk."""
     predicted = np.asarray(estimator.predict(X))

@@ -27,7 +27,7 @@ from ...cohort import (
 from ...dynamic import auc_of
 from ...stats import concordance, undefined
 from ._metrics import brier_score, integrated_brier_score, lead_time, sensitivity_at_specificity
-from ._risks import horizon_for, predicted_risks, predicts_at_each_draw, risk_scores, weighted_brier
+from ._risks import horizon_for, late_time, predicted_risks, predicts_at_each_draw, risk_scores, weighted_brier
 from ._wrappers import final_step, own_setting
 
 Scorer = Callable[[Any, Any, Any], float]
@@ -177,12 +177,6 @@ def _lead_time(estimator: Any, X: Any, y: Any = None, *, outcomes: pd.DataFrame,
     return lead_time(outcomes.loc[ids], alarms, event_of_interest=event_of_interest)
 
 
-def _late_time(y: Any) -> float:
-    """Return the end of the follow-up that can be scored: after it few patients are left, and weights grow large."""
-    duration = read_outcome(y)[1]
-    return float(min(np.quantile(duration, 0.9), np.nextafter(duration.max(), 0)))
-
-
 def _concordance(
     estimator: Any, X: Any, y: Any, *, event_of_interest: int | None, horizon: Any, weighted: bool
 ) -> float:
@@ -195,7 +189,7 @@ def _concordance(
     if horizon is not None:
         horizon = read_span("horizon", horizon)
     elif weighted:
-        horizon = _late_time(y)
+        horizon = late_time(y["duration"])
     return concordance(y, risk_scores(estimator, X), event_of_interest=cause, horizon=horizon, weighted=weighted)
 
 
@@ -214,7 +208,7 @@ def _negative_brier(estimator: Any, X: Any, y: Any, *, times: Any, event_of_inte
         rows, risks = predicted_risks(estimator, X, y, times, cause)
         rows.question_weights()
         return -weighted_brier(rows.is_case, risks[:, 0], rows.weights())
-    times = np.unique(np.linspace(0, _late_time(y), 20) if times is None else read_spans("times", times))
+    times = np.unique(np.linspace(0, late_time(y["duration"]), 20) if times is None else read_spans("times", times))
     incidence = predicted_risks(estimator, X, y, times, cause)[1]
     if len(times) == 1:
         return -float(brier_score(y, incidence, times, event_of_interest=cause)[0])
