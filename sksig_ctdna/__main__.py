@@ -1,6 +1,6 @@
 """``python -m sksig_ctdna``."""
 
-from .cli import main
+from .cli import run_as_program
 
 if __name__ == "__main__":
-    main()
+    run_as_program()

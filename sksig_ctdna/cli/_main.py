@@ -1,5 +1,6 @@
 """The entry point: run a command, and turn bad input into a short message."""
 
+import gc
 import signal
 import sys
 import threading
@@ -12,6 +13,8 @@ from ._parser import parse
 
 _MODULES = {None: "._worked_study", "study": "._study", "apply": "._apply", "validate": "._validate"}
 _INTERRUPTED = 130
+# At Python's default of 700, collecting garbage takes a fifth of the time that the imports do.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -29,6 +32,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(_INTERRUPTED)
+
+
+def run_as_program() -> None:
+    """Run `main` in a process of its own, where the libraries' objects need never be collected."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    main()
+    gc.freeze()  # spares a last collection on exit
 
 
 @contextmanager

@@ -129,6 +129,6 @@ def _add_analysis(group: Any) -> None:
     about = "a level above this is positive: for the first marker, or one for each (in study, by default 0)"
     add("--detected-above", type=_FINITE, nargs="+", metavar="LEVEL", help=about)
     add("--folds", type=_at_least(2), default=5, metavar="N", help="of cross-validation (default: 5)")
-    add("--repeats", type=_at_least(1), default=3, metavar="N", help="of the folds, in comparisons (default: 3)")
+    add("--repeats", type=_at_least(1), default=1, metavar="N", help="of the folds, for models of risk (default: 1)")
     add("--seed", type=_at_least(0), default=0, metavar="N", help="for folds and permutations (default: 0)")
     add("--jobs", type=_number(int, "other than 0", bool), metavar="N", help="folds to run at once; -1 for all cores")

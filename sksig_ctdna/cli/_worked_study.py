@@ -30,9 +30,7 @@ def execute(options: Namespace, run: Run) -> None:
     """Run the study, and end by printing the surveillance table."""
     run.progress("Screening a simulated ctDNA cohort")
     sections = [_screening()]
-    study = Study(
-        *load_pbcseq(), _DEATH, "death", run.progress, Clock("days"), horizon=_TWO_YEARS, landmark=_TWO_YEARS, repeats=1
-    )
+    study = Study(*load_pbcseq(), _DEATH, "death", run.progress, Clock("days"), horizon=_TWO_YEARS, landmark=_TWO_YEARS)
     X, y = load_pbcseq("bili")
     bilirubin = replace(study, X=X, y=y, detected_above={"bili": _NORMAL_BILIRUBIN})
     sections += [

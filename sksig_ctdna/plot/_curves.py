@@ -55,9 +55,8 @@ class CurvesDisplay(Display):
         ax.set_title(plain(self.note), loc="left", fontsize="small")
         if self.pvalue is not None:
             ax.set_title(f"{test_name}: {p_equals(self.pvalue)}", loc="right", fontsize="small")
-        for row, label in enumerate(["At risk", *labels]):
-            place, weight = (-_LABEL_GAP, _drop(row)), "normal" if row else "bold"
-            ax.annotate(label, (0, 0), place, xycoords="axes fraction", ha="right", weight=weight, **_STYLE)
+        for row, label in enumerate(["At risk:", *labels]):
+            ax.annotate(label, (0, 0), (-_LABEL_GAP, _drop(row)), xycoords="axes fraction", ha="right", **_STYLE)
         ax.add_artist(_NumbersAtRisk(ax, [curve.at_risk for curve in self.curves.values()]))
 
 

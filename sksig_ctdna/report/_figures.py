@@ -6,6 +6,8 @@ from typing import Any
 
 # Journals ask for TrueType fonts in a PDF, and for 300 dots an inch.
 _STYLE: dict[Any, Any] = {"pdf.fonttype": 42, "savefig.dpi": 300}
+# Compressing a PNG as far as Pillow would by default takes as long as drawing it.
+_OPTIONS: dict[str, dict[str, Any]] = {"png": {"pil_kwargs": {"compress_level": 3}}}
 
 
 def render(draw: Callable[[], Any], *formats: str) -> dict[str, bytes]:
@@ -17,7 +19,7 @@ def render(draw: Callable[[], Any], *formats: str) -> dict[str, bytes]:
     with plt.style.context(["default", _STYLE]):
         figure = draw().figure_
         for suffix, file in files.items():
-            figure.savefig(file, format=suffix)
+            figure.savefig(file, format=suffix, **_OPTIONS.get(suffix, {}))
             figure.set_layout_engine("none")  # it has been laid out
     plt.close(figure)
     return {suffix: file.getvalue() for suffix, file in files.items()}

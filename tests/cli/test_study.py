@@ -43,7 +43,7 @@ def test_a_study_agrees_with_the_library_and_its_models_apply(run, pbc_files, ca
     assert f"in {expected['found'].iloc[0]} of 122 patients" in text
     assert all(part in text for part in ("29 with a competing event", "22 not followed beyond day 365", "3-fold"))
     assert not re.search(r"<[us]>|(src|href)=\"(?!data:)", text)
-    assert text.count("<img") == len(list(Path("r").glob("*.png"))) == len(list(Path("r").glob("*.pdf"))) == 10
+    assert text.count("<img") == len(list(Path("r").glob("*.png"))) == len(list(Path("r").glob("*.pdf"))) == 8
     cited = set(re.findall(r"[( ]([A-Z]\w+)(?: et al\.| and \w+)?, (\d{4})[);]", text.split("<h2>Methods")[1]))
     assert len(cited) == text.split("<h3>References")[1].count("<li>")
     assert "Scorecard: searching" in capsys.readouterr().err
@@ -134,7 +134,7 @@ def test_the_worked_study(run, capsys):
     released = (
         "calls.csv detection_comparison.csv rules.csv groups.csv risk_comparison.csv summary.txt trajectories.png"
     )
-    released += " levy_area.png null_fit.pdf detection_forest.png incidence.png risk_forest.png"
+    released += " levy_area.png null_fit.pdf detection_forest.png incidence.png"
     assert all(Path("r", name).stat().st_size for name in [*released.split(), "patient_risk.png", "report.html"])
     scores = pd.read_csv("r/risk_comparison.csv", index_col="estimator")["score"]
     assert scores.drop("no marker").min() > 0.65 > scores["no marker"]

@@ -34,7 +34,6 @@ def dynamic_risk_section(study: Study, title: str) -> Section:
     )
     blocks: list[str | Table | Figure] = [
         performance.table(f"Cross-validated prediction of {within} of a draw"),
-        performance.forest("dynamic_forest"),
         *performance.calibration_figures(within),
         _example(study, model),
         "The model, fitted to all patients, is locked in dynamic_risk.json.",

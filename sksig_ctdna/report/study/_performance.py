@@ -93,11 +93,6 @@ class Performance:
         )
         return Table(f"{caption}, {legend}", pd.DataFrame(columns).fillna("").rename_axis("Measure").reset_index())
 
-    def forest(self, name: str) -> Figure:
-        """Return the figure of each model's AUC."""
-        draw = partial(plot.ComparisonDisplay.from_comparison, self.gains[NO_MARKER], differences=False)
-        return Figure(name, "The AUC of each model. The dashed line is that with no marker.", draw)
-
     def calibration_figures(self, within: str) -> list[Figure]:
         """Return the figures of calibration and of net benefit."""
         clock = self.study.clock

@@ -74,7 +74,7 @@ def scorecard_section(study: Study, title: str) -> Section:
         files["held_out_groups.csv"] = held_out
     else:
         findings.append(f"No fold gave a card with {grouper.n_groups_} groups, so this one is unstable.")
-    blocks += [performance.table(f"Cross-validated prediction of {within}"), performance.forest("risk_forest")]
+    blocks.append(performance.table(f"Cross-validated prediction of {within}"))
     methods += (
         f" Incidence is the Aalen-Johansen estimate (Aalen and Johansen, 1978). {performance.methods} The other "
         "baselines were ridge cause-specific Cox models of any covariates and of summaries of the same draws, whole "

@@ -44,8 +44,8 @@ class Study:
     #: The options that said how to read the files, which the locked models keep.
     reading: Mapping[str, Any] = field(default_factory=dict)
     folds: int = 5
-    #: Of the folds, in comparisons.
-    repeats: int = 3
+    #: Of the folds, for models of risk. The intervals come from a jackknife over patients, and need none.
+    repeats: int = 1
     seed: int = 0
     n_jobs: int | None = None
 
