@@ -22,9 +22,6 @@ class Message(str):
         message.for_command = text if for_command is None else for_command
         return message
 
-    def __str__(self) -> str:
-        return self  # so that str(error) keeps both wordings
-
     def __add__(self, other: str) -> "Message":
         return Message(f"{self}{other}", self.for_command + in_command_terms(other))
 
@@ -48,8 +45,8 @@ def argument(name: str, value: Any = None, *, of: str | None = None, option: str
 
 def in_command_terms(message: str | BaseException) -> str:
     """Return the text of a message, an error or a warning, for someone who ran a command."""
-    text = str(message)
-    return text.for_command if isinstance(text, Message) else text
+    text = message.args[0] if isinstance(message, BaseException) and message.args else message
+    return text.for_command if isinstance(text, Message) else str(message)
 
 
 def _typed(value: Any) -> str:

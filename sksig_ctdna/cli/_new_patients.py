@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.messages import argument
+from .._core.messages import argument, in_command_terms
 from .._core.wrappers import steps_of
 from ..cohort import Draws, show_some, to_series
 from ..io import bind, describe
@@ -89,7 +89,7 @@ class NewPatients:
             if not self._remembered:
                 raise
             advice = f" The files were read like the study's, with {self._remembered}. Give other values, or '{NONE}'."
-            raise ValueError(str(error) + advice) from None
+            raise ValueError(in_command_terms(error) + advice) from None
         return draws
 
     def _settle_window(self, draws: Draws) -> None:

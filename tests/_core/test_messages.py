@@ -20,7 +20,8 @@ from sksig_ctdna._core.messages import Message, argument, in_command_terms
 def test_an_error_keeps_both_wordings_on_its_way_from_another_process(named, in_python, in_command):
     error = pickle.loads(pickle.dumps(ValueError("See " + named + ".")))
     assert str(error) == f"See {in_python}."
-    assert in_command_terms(error) == in_command_terms(str(error)) == f"See {in_command}."
+    assert type(str(error)) is str  # tools such as pytest-xdist can send no subclass between processes
+    assert in_command_terms(error) == f"See {in_command}."
 
 
 def test_a_warning_keeps_both_and_the_users_own_text_is_left_alone():

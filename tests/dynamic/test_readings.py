@@ -4,13 +4,14 @@ import pandas as pd
 import sksig_ctdna as sg
 
 DRAWS = pd.DataFrame(
-    [("a", -7, 9), ("a", 0, 8), ("a", 30, 1), ("a", 60, 2), ("b", 0, 0), ("b", 60, 5), ("c", 30, 0), ("d", 0, 4), ("d", 9, 0)],
-    columns=["id", "day", "v"],
+    {"id": list("aaaabbcdd"), "day": [-7, 0, 30, 60, 0, 60, 30, 0, 9], "v": [9, 8, 1, 2, 0, 5, 0, 4, 0]}
 )
 
 
 def readings(draws, **options):
-    return sg.ReadingsTransformer(**options).fit_transform(sg.to_trajectories(draws, patient="id", time="day", values="v"))
+    return sg.ReadingsTransformer(**options).fit_transform(
+        sg.to_trajectories(draws, patient="id", time="day", values="v")
+    )
 
 
 def test_readings_worked_out_by_hand():

@@ -9,6 +9,7 @@ from typing import Any, Self
 import pandas as pd
 
 from ... import plot
+from ..._core.messages import in_command_terms
 from ..._core.words import count, decimal, interval, percent, score
 from ...evaluation import Comparison, Validation, compare_validations, validate, without_marker
 from .._document import Figure, Table
@@ -42,7 +43,8 @@ class Performance:
             return cls(study, validate_each(models, X, y, **options))
         except ValueError as refusal:
             raise ValueError(
-                f"The model could be fitted, but not cross-validated in {study.folds} folds. " + str(refusal)
+                f"The model could be fitted, but not cross-validated in {study.folds} folds. "
+                + in_command_terms(refusal)
             ) from None
 
     @property
