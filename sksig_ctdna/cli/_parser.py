@@ -9,6 +9,8 @@ from typing import Any, NoReturn
 from .. import __version__
 from ._file_options import TIME_UNITS, add_file_options
 
+#: A study sets two rules and four readings of each marker side by side, and stops being readable.
+MAX_MARKERS = 20
 #: The options that give the outcome in one way, and those that give it in the other.
 BY_STATUS, BY_DATES = ("event", "duration", "duration_unit", "censored", "causes"), ("event_dates", "last_contact")
 
@@ -60,6 +62,11 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     options = parser.parse_args(arguments)
     if options.command == "study":
         check_outcome_options(options)
+        if len(options.values) > MAX_MARKERS:
+            raise ValueError(
+                f"--values names {len(options.values)} markers, over the limit of {MAX_MARKERS} for a study. If they "
+                "are variants of one tumour, give each a row of its own and pass --variant, which pools them."
+            )
     return options
 
 

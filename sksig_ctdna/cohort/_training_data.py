@@ -65,7 +65,8 @@ class TrainingData:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         """Undo `as_state`."""
-        markers = state["markers"]
+        if not (markers := state["markers"]):
+            raise ValueError("it has no markers")
         return cls(
             markers=tuple(str(marker["name"]) for marker in markers),
             units=tuple(marker["unit"] and str(marker["unit"]) for marker in markers),

@@ -75,10 +75,10 @@ class DetectionModel:
     def combine(self, log_p: Floats, monitored: bool = False) -> Floats:
         """Return the log of the adjusted p-value, by the weighted form of Benjamini-Hochberg or else of Bonferroni."""
         log_p, weights = np.fmin(log_p, 0), self.shares[int(monitored)]
-        adjusted = np.zeros(len(log_p))
-        for own, weight in zip(log_p.T, weights, strict=True):
-            reached = np.log((log_p <= own[:, None]) @ weights if self.correction == "bh" else weight)
-            adjusted = np.minimum(adjusted, own - reached)
+        if self.correction == "bh" and len(weights) > 1:  # each p-value is set against the weight of all that reach it
+            order = np.argsort(log_p, axis=1)
+            log_p, weights = np.take_along_axis(log_p, order, axis=1), weights[order].cumsum(axis=1)
+        adjusted: Floats = np.subtract(log_p, np.log(weights), order="F").min(axis=1, initial=0)
         return adjusted
 
 

@@ -76,7 +76,7 @@ def cross_validated_alarms(
     times = {name: result[:, 0] for name, result in results.items()}
     margins = {f"margin({name})": result[:, 1] for name, result in results.items() if np.isfinite(result[:, 1]).any()}
     table = _patients(followed, len(times["detector"]))
-    table[[*times, *margins]] = np.column_stack([*times.values(), *margins.values()])
+    table = pd.concat([table, pd.DataFrame(times | margins, table.index)], axis=1)
     table.attrs = {"left_out": left_out, "horizon": followed.horizon, "prefit": is_locked}
     return table
 

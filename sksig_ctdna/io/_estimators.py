@@ -93,6 +93,8 @@ def unlock(data: Any) -> Any:
             (part["name"], part["step"] and unlock(part["step"]), decode(part["columns"], tuple))
             for part in data["parts"]
         )
+        if any(np.ndim(columns) > 1 for _, _, columns in parts):
+            raise ValueError("a part's columns are not a list of names")
         return LockedColumns(parts, input_names, np.array(data["output_names"], object), bool(data["gives_frames"]))
     model = _construct(data, _CLASSES)
     model.n_features_in_ = int(data["n_inputs"])

@@ -103,11 +103,11 @@ def read(path: str | os.PathLike[str]) -> tuple[Any, Protocol]:
         model = unlock(document["model"])
         notes, reading, cohort = (dict(decode(document[name])) for name in ("notes", "reading", "cohort"))
         protocol = Protocol(notes, reading, cohort, document["sha256"])
-        describe(model)
+        describe(model)  # fails if the steps do not fit together
+        return bind(model, protocol), protocol
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
         problem = f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise ValueError(f"{path} cannot be loaded: {problem}.") from None
-    return bind(model, protocol), protocol
 
 
 def bind(model: Any, protocol: Protocol) -> Any:

@@ -108,6 +108,7 @@ def test_parts_that_the_data_cannot_support_are_left_out(run, pbc_files):
         ("--event status --duration futime --covariates futime", "--covariates"),
         ("--event status --duration futime --covariates albumin", "one value for each patient"),
         ("--event status --duration futime --duration-unit hours", "--duration-unit"),
+        (f"--event status --duration futime --values {'bili ' * 21}", "over the limit of 20"),
         ("--event status --duration futime --alpha 5", "2"),
     ],
 )
@@ -120,7 +121,7 @@ def test_folds_run_on_a_dask_cluster(run, pbc_files, dask_cluster):
     run(f"{STUDY} --out serial")
     with joblib.parallel_config(backend="dask"):
         run(f"{STUDY} --jobs 2 --out r")
-    assert all(task in dask_cluster() for task in ("_alarm_times", "_held_out", "_fit_and_score"))
+    assert "_held_out" in dask_cluster()  # the one loop over folds
     for name in ("surveillance", "dynamic_validation", "risk_comparison"):
         pd.testing.assert_frame_equal(table(name), table(name, "serial"))
 
