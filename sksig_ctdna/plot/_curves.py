@@ -35,6 +35,10 @@ class CurvesDisplay(Display):
     def _size(self) -> tuple[float, float]:  # type: ignore[override]
         return 6.0, 4.4 + len(self.curves) * _ROW_HEIGHT / 72
 
+    def _key(self, label: Any) -> str:
+        """Return a curve's entry in the legend."""
+        return str(label)
+
     def _draw_curves(self, ax: Axes, height_label: str, test_name: str, legend_place: Any) -> None:
         lines = []
         for curve, colour, dashes in zip(self.curves.values(), cycle(SERIES), cycle(DASHES)):
@@ -43,7 +47,9 @@ class CurvesDisplay(Display):
             lower, upper = curve.confidence_interval(times)
             ax.fill_between(times, lower, upper, step="post", color=colour, alpha=0.15, lw=0)
         labels = [plain(label) for label in self.curves]
-        ax.legend(lines, labels, frameon=False, fontsize="small", loc=legend_place)
+        ax.legend(
+            lines, [plain(self._key(label)) for label in self.curves], frameon=False, fontsize="small", loc=legend_place
+        )
         end = max(curve.times[-1] for curve in self.curves.values()) or 1.0
         unit = self.time_unit or "in the outcome's unit"
         ax.set(xlabel=plain(f"Time ({unit})"), ylabel=plain(height_label), xlim=(0, end))

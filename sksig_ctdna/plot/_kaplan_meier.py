@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from matplotlib.axes import Axes
 
+from .._core.words import number
 from ..cohort import pack_outcome, read_outcome
 from ..stats import KaplanMeier, UndefinedTestError, kaplan_meier, logrank_test
 from ._curves import CurvesDisplay, read_curve_groups
@@ -15,7 +16,7 @@ from ._display import SERIES
 
 
 class KaplanMeierDisplay(CurvesDisplay):
-    """A Kaplan-Meier curve per group, with a pointwise 95% band, marks at censoring, and the numbers at risk.
+    """A Kaplan-Meier curve per group, with its median, a pointwise 95% band, marks at censoring, and the numbers at risk.
 
     The numbers at risk stand under the ticks of the time axis, and follow any later change to it.
 
@@ -84,6 +85,10 @@ class KaplanMeierDisplay(CurvesDisplay):
             with suppress(UndefinedTestError):
                 display.pvalue = logrank_test(any_event, codes).pvalue
         return display.plot(ax)
+
+    def _key(self, label: Any) -> str:
+        median = self.curves[label].median
+        return f"{label}, median {'not reached' if np.isnan(median) else number(median)}"
 
     def _draw(self, ax: Axes) -> None:
         self._draw_curves(ax, self.label, "Log-rank test", "lower left")

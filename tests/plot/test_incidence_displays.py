@@ -48,7 +48,9 @@ def test_kaplan_meier_curves_and_their_test_are_for_any_event():
     times, heights = display.ax_.lines[0].get_data()
     np.testing.assert_allclose(heights, sg.stats.kaplan_meier(y[X["sex"] == min(X["sex"])]).evaluate(times))
     assert display.pvalue == sg.stats.logrank_test(any_event, X["sex"]).pvalue
-    assert sg.plot.KaplanMeierDisplay.from_groups(y).pvalue is None
+    everyone = sg.plot.KaplanMeierDisplay.from_groups(sg.to_outcome([1, 1, 1], [2, 5, 9]))
+    assert everyone.pvalue is None
+    assert "all, median 5" in drawn_text(everyone)
 
 
 def test_a_forest_plot_shows_ratios_and_the_interaction():
