@@ -16,7 +16,7 @@ from ._display import SERIES
 
 
 class KaplanMeierDisplay(CurvesDisplay):
-    """A Kaplan-Meier curve per group, with its median, a pointwise 95% band, marks at censoring, and the numbers at risk.
+    """A Kaplan-Meier curve per group, with its median, a pointwise 95% band and the numbers at risk.
 
     The numbers at risk stand under the ticks of the time axis, and follow any later change to it.
 
