@@ -93,6 +93,6 @@ def grouper_methods(grouper: PatternRiskGrouper) -> str:
         return f"{text}The groups were formed by that paper's procedure, as set in the model's file."
     return (
         f"{text}A subdistribution hazards model (Fine and Gray, 1999) chose the variables and gave their bands whole "
-        "points (Austin et al., 2016). A description joined them as an interaction only if it was significant given "
-        f"them. The total was cut into as many groups as differed, up to {grouper.n_groups}."
+        "points (Austin et al., 2016). Interactions were sought only if one test of them all was significant. "
+        f"The total was cut into as many groups as differed, up to {grouper.n_groups}."
     )
