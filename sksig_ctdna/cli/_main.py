@@ -27,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
         with _cleaning_up_if_terminated(), Run(arguments, options) as run:
             import_module(_MODULES[options.command], __package__).execute(options, run)
-    except (ValueError, TypeError, OSError) as error:
+    except (ValueError, TypeError, ImportError, OSError) as error:
         sys.exit(f"Error: {in_command_terms(error)}")
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)

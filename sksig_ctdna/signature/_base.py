@@ -25,6 +25,7 @@ MAX_TERMS = 600_000
 #: Patients × features: 4 GB of output.
 MAX_CELLS = 500_000_000
 _MOST_THREADS = 1024
+_BACKENDS = "numba", "iisignature"
 
 
 class PathTransformer(LogScaleTransformer):
@@ -77,7 +78,7 @@ class PathTransformer(LogScaleTransformer):
         self
         """
         check_flags(basepoint=self.basepoint, log=self.log, scale_time=self.scale_time)
-        check_choice("backend", self.backend, ("numba", "iisignature"))
+        check_choice("backend", self.backend, _BACKENDS)
         cohort = self._learn_input(X)
         self._checked_program()
         self._n_threads()
@@ -93,6 +94,7 @@ class PathTransformer(LogScaleTransformer):
 
     def set_state(self, state: dict[str, Any]) -> Self:
         """Take what `get_state` gave, in place of a fit."""
+        check_choice("backend", self.backend, _BACKENDS)
         self._exact_time = bool(state["exact_time"])
         return super().set_state(state)
 
