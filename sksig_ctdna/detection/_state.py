@@ -51,6 +51,8 @@ def model_from_state(state: State, markers: Sequence[str]) -> DetectionModel:
     names, tests = tuple(map(str, state["coefficients"])), []
     for part in state["tests"]:
         used, calibration = tuple(map(markers.index, part["markers"])), _calibration(part["calibration"])
+        if not used:
+            raise ValueError("one of its tests has no marker")
         if "rise" in part:
             columns = tuple(names.index(term["name"]) for term in part["rise"]["coefficients"])
             tests.append(
