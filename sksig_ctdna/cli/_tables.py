@@ -11,12 +11,12 @@ import pandas as pd
 
 from .._core.types import Bools
 from ..cohort import (
+    DAYS_IN,
     Owner,
     is_one_of,
     owner_in,
     parse_numbers,
     parse_times,
-    read_spans,
     show_some,
     to_trajectories,
     without_missing,
@@ -126,7 +126,7 @@ class Tables:
     def on_the_clock(self, time: float | None) -> float | None:
         """Return an option that is in --time-unit as the trajectories count time."""
         unit = self._options.time_unit
-        return time if time is None or not unit else time * float(read_spans("time", np.array([f"1 {unit}"]))[0])
+        return time if time is None or not unit else time * DAYS_IN[unit]
 
     def preparation(self) -> str:
         """Say what was done to the draws, for the methods."""

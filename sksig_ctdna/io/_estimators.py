@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
+from .._core.wrappers import steps_of
 from ..cohort import read_span, to_trajectories
 from ..detection import EvidenceTransformer, SkellamNullDetector
 from ..dynamic import DynamicRiskModel, ReadingsTransformer
@@ -153,12 +154,11 @@ def _construct(data: Any, classes: dict[str, Any]) -> Any:
 
 def _gives_frames(model: Any) -> bool:
     """Ask a last step for the features of a made-up patient, since `set_output` has no public way to read it back."""
+    model = steps_of(model)[-1]
     if isinstance(model, LockedColumns):
         return model.gives_frames
     if isinstance(model, ColumnTransformer):
-        return any(_gives_frames(unwrapped(step)) for _, step, _ in parts_of(model) if step is not None)
-    if isinstance(model, Pipeline):
-        return _gives_frames(unwrapped(model[-1]))
+        return any(_gives_frames(step) for _, step, _ in parts_of(model) if step is not None)
     if not hasattr(model, "transform") or not hasattr(model, "markers_"):
         return hasattr(model, "transform") and hasattr(model, "feature_names_in_")
     protocol = getattr(model, "protocol_", None)

@@ -11,7 +11,6 @@ import pandas as pd
 from ... import stats
 from ..._core.types import Array
 from ..._core.words import interval, number, p_equals, percent
-from ...cohort import pack_outcome
 from ...plot import CumulativeIncidenceDisplay, KaplanMeierDisplay
 from .._document import Figure, Table
 from ._study import Study
@@ -99,8 +98,7 @@ class GroupOutcomes:
 
     def kaplan_meier(self, name: str) -> Figure:
         """Return the figure of survival free of any event."""
-        any_event = pack_outcome(np.minimum(self.y["event"], 1), self.y["duration"])
-        draw = partial(self._curves, KaplanMeierDisplay, any_event, label=f"Free of {self._any_event}")
+        draw = partial(self._curves, KaplanMeierDisplay, self.y, label=f"Free of {self._any_event}")
         return Figure(name, f"Kaplan-Meier curves from {self._since}, with pointwise 95% intervals.", draw)
 
     def incidence(self, name: str, **options: Any) -> Figure:
