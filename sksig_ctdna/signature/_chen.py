@@ -6,57 +6,99 @@ Let a straight segment have the increment Δ, and let the word w be its prefix v
 
 and the segment turns S(w) into B(w, 0). Words are visited depth first, each for a run of segments at once. So a term
 stays in a register along the run, and only one word of each length has its B in memory, however large the signature.
+
+Most words are leaves, which no other word extends. They need only B(w, 1) of their prefix w, so they are extended in
+the same pass as w, and that B stays in a register too.
 """
 
 import math
+from typing import Any
 
-from .._core.compilation import subroutine
-from .._core.types import Floats, Ints
+from .._core.compilation import inlined, subroutine
+from .._core.types import Array, Floats
 from ._lanes import aligned_rows, load, multiply, multiply_add, store
 
 #: Segments in a run. The increments of nine channels then fill half of a small first-level cache.
-RUN = 16
+RUN = 32
+#: What one pass takes on: values of B to store, or leaves. They fit in the sixteen registers of AVX2.
+MOST_STORED, MOST_LEAVES = 2, 4
+
+
+def horner_row(length: int, depth: int) -> int:
+    """Return where the B of words of a length start. Row ``m * RUN + segment`` from there holds B(w, m)."""
+    return length * (depth + 2) * RUN
 
 
 def horner_rows(depth: int) -> Floats:
-    """Return the workspace for B, by length of word, m and segment, with that of the empty word filled in."""
-    rows = aligned_rows((depth + 1) ** 2 * RUN)
-    for m in range(depth + 1):
+    """Return the workspace for B, with that of the empty word filled in."""
+    rows = aligned_rows(horner_row(depth + 1, depth))
+    for m in range(depth + 2):
         rows[m * RUN : (m + 1) * RUN] = 1 / math.factorial(m)
     return rows
 
 
 @subroutine
-def extend(tree: Ints, depth: int, terms: int, horner: int, increments: int, n_segments: int, afresh: bool) -> None:
+def extend(passes: Array, terms: int, horner: int, increments: int, n_segments: int, afresh: bool) -> None:
     """Extend the terms by a run of segments, or start them `afresh` from row 0, which holds zeros.
 
-    `terms`, `horner` and `increments` are addresses of rows. Row ``letter * RUN + segment`` holds an increment.
+    `passes` come from `plan_passes`. `terms`, `horner` and `increments` are addresses of rows.
+    Row ``letter * RUN + segment`` holds an increment.
     """
-    node = 0
-    while node < len(tree):
-        own, prefix = tree[node, 2] * (depth + 1) * RUN, (tree[node, 2] - 1) * (depth + 1) * RUN
-        term = start = load(terms, 0 if afresh else tree[node, 0])
-        increment = tree[node, 1] * RUN
-        if tree[node, 3]:
-            for m in range(1, tree[node, 3] + 1):
-                term, inverse_factorial = start, load(horner, m * RUN)
-                for segment in range(n_segments):
-                    step, above = load(increments, increment + segment), load(horner, prefix + (m + 1) * RUN + segment)
-                    store(horner, own + m * RUN + segment, multiply_add(multiply(term, inverse_factorial), above, step))
-                    term = multiply_add(term, load(horner, prefix + RUN + segment), step)
-            store(terms, tree[node, 0], term)
-            node += 1
-            continue
-        # Most words have no extension. Three of one prefix take no longer than one, which waits for its own results.
-        second, third = node + min(tree[node, 4], 1), node + min(tree[node, 4], 2)
-        second_term, second_increment = load(terms, 0 if afresh else tree[second, 0]), tree[second, 1] * RUN
-        third_term, third_increment = load(terms, 0 if afresh else tree[third, 0]), tree[third, 1] * RUN
-        for segment in range(n_segments):
-            above = load(horner, prefix + RUN + segment)
-            term = multiply_add(term, above, load(increments, increment + segment))
-            second_term = multiply_add(second_term, above, load(increments, second_increment + segment))
-            third_term = multiply_add(third_term, above, load(increments, third_increment + segment))
-        store(terms, tree[node, 0], term)
-        store(terms, tree[second, 0], second_term)
-        store(terms, tree[third, 0], third_term)
-        node = third + 1
+    for number in range(len(passes)):
+        this = passes[number]
+        term = load(terms, 0 if afresh else this.row)
+        if this.m:
+            term = _store_horner(term, this, horner, increments, n_segments)
+        else:
+            term = _extend_leaves(term, this, terms, horner, increments, n_segments, afresh)
+        if this.is_last:
+            store(terms, this.row, term)
+
+
+@inlined
+def _store_horner(term: Any, this: Any, horner: int, increments: int, n_segments: int) -> Any:
+    """Store B(w, m), and perhaps B(w, m + 1), for each segment. Return the word's new term."""
+    increment, prefix, own, m, count = this.increment, this.prefix, this.own, this.m * RUN, this.count
+    weight, next_weight = load(horner, m), load(horner, m + RUN)
+    for segment in range(n_segments):
+        step = load(increments, increment + segment)
+        above = load(horner, prefix + m + RUN + segment)
+        store(horner, own + m + segment, multiply_add(multiply(term, weight), above, step))
+        if count > 1:
+            above = load(horner, prefix + m + 2 * RUN + segment)
+            store(horner, own + m + RUN + segment, multiply_add(multiply(term, next_weight), above, step))
+        term = multiply_add(term, load(horner, prefix + RUN + segment), step)
+    return term
+
+
+@inlined
+def _extend_leaves(
+    term: Any, this: Any, terms: int, horner: int, increments: int, n_segments: int, afresh: bool
+) -> Any:
+    """Extend some leaves of a word, and return the word's new term."""
+    increment, prefix, count = this.increment, this.prefix, this.count
+    leaf, leaf_increment = this.leaf, this.leaf_increment
+    first = second = third = fourth = load(terms, 0)
+    if not afresh:  # a leaf that is not there reads the first one's row, and is never stored
+        first, second = load(terms, leaf), load(terms, leaf + (count > 1))
+        third, fourth = load(terms, leaf + 2 * (count > 2)), load(terms, leaf + 3 * (count > 3))
+    for segment in range(n_segments):
+        step = load(increments, increment + segment)
+        above = multiply_add(term, load(horner, prefix + 2 * RUN + segment), step)
+        term = multiply_add(term, load(horner, prefix + RUN + segment), step)
+        first = multiply_add(first, above, load(increments, leaf_increment + segment))
+        if count > 1:
+            second = multiply_add(second, above, load(increments, leaf_increment + RUN + segment))
+        if count > 2:
+            third = multiply_add(third, above, load(increments, leaf_increment + 2 * RUN + segment))
+        if count > 3:
+            fourth = multiply_add(fourth, above, load(increments, leaf_increment + 3 * RUN + segment))
+    if count > 0:
+        store(terms, leaf, first)
+    if count > 1:
+        store(terms, leaf + 1, second)
+    if count > 2:
+        store(terms, leaf + 2, third)
+    if count > 3:
+        store(terms, leaf + 3, fourth)
+    return term

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from .._core.compilation import kernel
-from .._core.types import Floats, Ints
+from .._core.types import Array, Floats, Ints
 from ..cohort import Draws
 from ._chen import RUN, extend, horner_rows
 from ._lanes import LANES, aligned_rows, load, multiply, multiply_add, store
@@ -13,7 +13,7 @@ from ._program import Program
 from ._transfer import increment_rows, read_increments, write_features
 
 # Patients are sorted by length only among this many neighbours, so that reads stay in cache.
-_NEIGHBOURS = 32 * LANES
+_NEIGHBOURS = 512
 # Starting a thread costs about as much as this many multiply-adds.
 _WORK_FOR_A_THREAD = 1_000_000
 
@@ -33,9 +33,9 @@ def run_program(
         path = draws.offsets, draws.times, draws.values, int(basepoint), bool(scale_time), patients
         workspace = program.workspace(), horner_rows(program.depth), aligned_rows(len(slots) + 1 + LANES)
         spans = np.empty((4, LANES), np.int64)
-        _run(program.tree, program.depth, program.finish, program.outputs, *path, *workspace, slots, spans, features)
+        _run(program.passes, program.finish, program.outputs, *path, *workspace, slots, spans, features)
 
-    work = len(draws.times) * (len(program.tree) + LANES)
+    work = len(draws.times) * (len(program.words) + LANES)
     if (n_threads := min(n_threads, work // _WORK_FOR_A_THREAD)) <= 1:
         run(order)
     else:  # joblib polls its workers every 10 ms, which is longer than most of these calls
@@ -59,8 +59,7 @@ def like_lengths_together(lengths: Ints) -> Ints:
 
 @kernel
 def _run(
-    tree: Ints,
-    depth: int,
+    passes: Array,
     finish: Ints,
     outputs: Ints,
     offsets: Ints,
@@ -98,7 +97,7 @@ def _run(
                 store(steps, segment, multiply(load(steps, segment), load(steps, pace)))
             if basepoint and not done:  # the rise from the basepoint takes no time
                 store(steps, 0, load(terms, 0))
-            extend(tree, depth, terms, horner.ctypes.data, increments.ctypes.data, n_segments, done == 0)
+            extend(passes, terms, horner.ctypes.data, increments.ctypes.data, n_segments, done == 0)
         for line in range(len(finish)):
             base, left, right = finish[line, 1], finish[line, 2], finish[line, 3]
             store(terms, finish[line, 0], multiply_add(load(terms, base), load(terms, left), load(terms, right)))

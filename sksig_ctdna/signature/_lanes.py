@@ -13,11 +13,9 @@ from numba.extending import intrinsic, models, register_model
 
 from .._core.types import Floats
 
-#: Two of the widest registers, so that two chains of multiply-adds overlap.
-LANES = 16
+#: A cache line, which is one register of AVX-512 and two of AVX2.
+LANES = 8
 ROW_BYTES = 8 * LANES
-#: The side of the squares that `transpose` takes: a cache line.
-TILE = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 
@@ -105,22 +103,22 @@ def _subtract(_: Any, left: Any, right: Any) -> Any:
 def _transpose(_: Any, source: Any, target: Any) -> Any:
     """Copy a square, so that its rows become columns.
 
-    A square is the address of its first column in row 0, the bytes in a row, and the address of its TILE row numbers.
+    A square is the address of its first column in row 0, the bytes in a row, and the address of its LANES row numbers.
     """
 
     def generate(_context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> None:
         def rows(square: Any) -> Iterator[Any]:
             address, row_bytes, numbers = (builder.extract_value(square, k) for k in range(3))
-            for k in range(TILE):
+            for k in range(LANES):
                 number = builder.load(builder.gep(builder.inttoptr(numbers, _INT64.as_pointer()), [_INT64(k)]))
                 start = builder.add(address, builder.mul(number, row_bytes))
-                yield builder.inttoptr(start, ir.VectorType(ir.DoubleType(), TILE).as_pointer())
+                yield builder.inttoptr(start, _VECTOR.as_pointer())
 
-        woven = [position + side for position in range(TILE) for side in (0, TILE)]
-        halves = [ir.VectorType(_INT32, TILE)(half) for half in (woven[:TILE], woven[TILE:])]
+        woven = [position + side for position in range(LANES) for side in (0, LANES)]
+        halves = [ir.VectorType(_INT32, LANES)(half) for half in (woven[:LANES], woven[LANES:])]
         square = [builder.load(row, align=8) for row in rows(arguments[0])]
-        for _ in range(TILE.bit_length() - 1):  # each perfect shuffle swaps one bit of the row and of the column
-            pairs = zip(square[: TILE // 2], square[TILE // 2 :], strict=True)
+        for _ in range(LANES.bit_length() - 1):  # each perfect shuffle swaps one bit of the row and of the column
+            pairs = zip(square[: LANES // 2], square[LANES // 2 :], strict=True)
             square = [builder.shuffle_vector(*pair, half) for pair in pairs for half in halves]
         for values, row in zip(square, rows(arguments[1]), strict=True):
             builder.store(values, row, align=8)

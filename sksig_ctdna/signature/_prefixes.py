@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._core.compilation import kernel
-from .._core.types import Floats, Ints
+from .._core.types import Array, Floats, Ints
 from ..cohort import Draws
 from ._chen import RUN, extend, horner_rows
 from ._kernel import like_lengths_together
@@ -22,10 +22,9 @@ def prefix_signatures(path: Draws, words: Sequence[Word], half_life: float = mat
     moment counts 2^(-age / half_life), its age being taken at the row. Levels run straight on that clock.
     """
     program = polynomial_program(len(path.markers) + 1, [{word: 1.0} for word in words])
-    clock_letters = np.zeros(program.n_rows, np.int64)
-    clock_letters[program.tree[:, 0]] = [word.count(0) for word in program.words]
+    clock_letters = np.array([word.count(0) for word in program.words], np.int64)
     signatures = np.zeros((len(path.times), len(words)))
-    steps = program.tree, program.depth, program.outputs, clock_letters, math.log(2) / half_life
+    steps = program.passes, program.outputs, clock_letters, math.log(2) / half_life
     workspace = program.workspace(), horner_rows(program.depth), aligned_rows((len(path.markers) + 1) * RUN)
     _run(*steps, path.offsets, path.times, path.values, like_lengths_together(path.lengths), *workspace, signatures)
     return signatures
@@ -33,8 +32,7 @@ def prefix_signatures(path: Draws, words: Sequence[Word], half_life: float = mat
 
 @kernel
 def _run(
-    tree: Ints,
-    depth: int,
+    passes: Array,
     outputs: Ints,
     clock_letters: Ints,
     rate: float,
@@ -60,14 +58,14 @@ def _run(
                 if rate and goes_on:  # the clock of the path so far shrinks, and so does each letter 0 of a term
                     faded = -math.expm1(-rate * elapsed)
                     elapsed = faded / rate
-                    for term in tree[:, 0]:
-                        for _ in range(clock_letters[term]):
+                    for term, n_letters in enumerate(clock_letters, 1):
+                        for _ in range(n_letters):
                             rows[term, lane] *= 1 - faded
                 increments[0, lane] = elapsed
                 for marker in range(levels.shape[1]):
                     change = levels[row, marker] - levels[row - 1, marker] if goes_on else 0.0
                     increments[(marker + 1) * RUN, lane] = change
-            extend(tree, depth, rows.ctypes.data, horner.ctypes.data, increments.ctypes.data, 1, draw == 1)
+            extend(passes, rows.ctypes.data, horner.ctypes.data, increments.ctypes.data, 1, draw == 1)
             for lane, patient in enumerate(patients[block : block + LANES]):
                 if offsets[patient] + draw < offsets[patient + 1]:
                     for word in range(len(outputs)):

@@ -9,8 +9,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from .._core.types import Bools, Floats, Ints
+from .._core.types import Array, Bools, Floats, Ints
 from ._lanes import aligned_rows
+from ._passes import plan_passes
 from ._words import Polynomial, Word, all_words, lie_bracket, lyndon_words
 
 
@@ -21,11 +22,10 @@ class Program:
     n_channels: int
     n_rows: int
     depth: int
-    #: The terms that are carried along the path, in alphabetical order, which puts each after its prefix.
+    #: The terms that are carried along the path, in alphabetical order. They have the rows from 1 on.
     words: list[Word]
-    #: For each of them: its row, its last letter, its length, how many letters its longest extension adds, and how
-    #: many words follow that have its prefix and no extension.
-    tree: Ints
+    #: The loops that extend them.
+    passes: Array
     #: The row that holds each constant. Row 0 holds zero.
     constants: dict[float, int]
     #: Lines (target, base, left, right), each of which sets ``target = base + left * right``.
@@ -132,12 +132,9 @@ class _Builder:
 
     def build(self, outputs: Sequence[int], letters: Sequence[Word]) -> Program:
         words = sorted(self.terms)
-        heights, nodes, alike, following = dict.fromkeys([(), *words], 0), [], 0, None
-        for word in reversed(words):
-            heights[word[:-1]] = max(heights[word[:-1]], heights[word] + 1)
-            alike = alike + 1 if following == word[:-1] else 0
-            following = None if heights[word] else word[:-1]
-            nodes.append((self.terms[word], word[-1], len(word), heights[word], alike))
-        tree = np.array(nodes[::-1], np.int32)
-        finish, rows = np.array(self.finish, np.uint32).reshape(-1, 4), np.array(outputs, np.int64)
-        return Program(self.n_channels, self.n_rows, heights[()], words, tree, self.constants, finish, rows, letters)
+        # The terms move to the rows after zero's, in the order in which the kernel visits them.
+        moved = np.argsort(list(dict.fromkeys([0, *(self.terms[word] for word in words), *range(self.n_rows)])))
+        constants = {value: int(moved[row]) for value, row in self.constants.items()}
+        finish = moved[np.array(self.finish, np.int64).reshape(-1, 4)].astype(np.uint32)
+        shape = self.n_channels, self.n_rows, max(map(len, words))
+        return Program(*shape, words, plan_passes(words), constants, finish, moved[outputs].astype(np.int64), letters)

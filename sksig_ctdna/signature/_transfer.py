@@ -7,7 +7,7 @@ import numpy as np
 from .._core.compilation import subroutine
 from .._core.types import Floats, Ints
 from ._chen import RUN
-from ._lanes import LANES, ROW_BYTES, TILE, load_between, prefetch, store, subtract, transpose
+from ._lanes import LANES, ROW_BYTES, load_between, prefetch, store, subtract, transpose
 
 _LANE_NUMBERS = np.arange(LANES, dtype=np.int64)
 
@@ -43,19 +43,15 @@ def read_increments(
             first, stop = spans[1, lane] * width - start, spans[2, lane] * width - start
             after = load_between(points + 8 * (start + width), 0, stop)
             store(staging, lane, subtract(after, load_between(points + 8 * start, first, stop)))
-            for line in range(0, LANES, TILE):  # the processor cannot follow this many streams by itself
-                prefetch(points + 8 * (spans[3, lane] * width + position + line))
-        for column in range(0, min(LANES, end - position), TILE):
-            own_rows = rows + 8 * (position - done * width + column)
-            for lane in range(0, LANES, TILE):
-                staged = staging + 8 * column, ROW_BYTES, lane_numbers + 8 * lane
-                transpose(staged, (increments + 8 * lane, ROW_BYTES, own_rows))
+            prefetch(points + 8 * (spans[3, lane] * width + position))  # too many streams for the processor to follow
+        own_rows = rows + 8 * (position - done * width)
+        transpose((staging, ROW_BYTES, lane_numbers), (increments, ROW_BYTES, own_rows))
 
 
 @subroutine
 def write_features(terms: Floats, outputs: Ints, patients: Ints, block: int, features: Floats) -> None:
     """Copy the `outputs` among the rows of `terms` to the features of the patients from position `block`."""
-    if len(outputs) < TILE:
+    if len(outputs) < LANES:
         for lane in range(LANES):
             patient = np.uint64(patients[np.uint64(block + lane)])
             for feature in range(len(outputs)):
@@ -63,8 +59,6 @@ def write_features(terms: Floats, outputs: Ints, patients: Ints, block: int, fea
         return
     source, rows = np.int64(terms.ctypes.data), np.int64(outputs.ctypes.data)
     target, owners = np.int64(features.ctypes.data), np.int64(patients.ctypes.data) + 8 * block
-    for tile in range(0, len(outputs), TILE):
-        column = min(tile, len(outputs) - TILE)  # the last square overlaps the one before it
-        for lane in range(0, LANES, TILE):
-            computed = source + 8 * lane, ROW_BYTES, rows + 8 * column
-            transpose(computed, (target + 8 * column, features.strides[0], owners + 8 * lane))
+    for square in range(0, len(outputs), LANES):
+        column = min(square, len(outputs) - LANES)  # the last square overlaps the one before it
+        transpose((source, ROW_BYTES, rows + 8 * column), (target + 8 * column, features.strides[0], owners))

@@ -8,7 +8,10 @@ import pytest
 from cohorts import one_patient, trajectories
 
 import sksig_ctdna as sg
+from sksig_ctdna.signature import polynomial_program, run_program
+from sksig_ctdna.signature._chen import RUN, horner_rows
 from sksig_ctdna.signature._program import log_signature_program, signature_program
+from sksig_ctdna.signature._words import all_words
 
 
 def random_paths(markers, lengths=range(1, 40), seed=0):
@@ -144,10 +147,34 @@ def test_a_patient_is_the_same_alone_or_in_a_batch():
 def test_programs_stay_inside_their_workspace(build, channels, depth):
     """numba cannot check the bounds of the vector instruction, so its rows are checked here."""
     program = build(channels, depth)
-    assert max(rows.max(initial=0) for rows in (program.tree[:, 0], program.finish)) < len(program.workspace())
-    assert 0 <= program.outputs.min() <= program.outputs.max() < len(program.workspace())
-    assert program.tree[:, 1].max() < channels
-    assert (program.tree[:, 2] + program.tree[:, 3]).max() == program.depth == depth
+    passes, n_rows = program.passes, len(program.workspace())
+    assert max(rows.max(initial=0) for rows in (passes["row"], program.finish)) < n_rows
+    assert 0 <= program.outputs.min() <= program.outputs.max() < n_rows
+    assert program.depth == depth
+    leaves = passes[passes["m"] == 0]
+    assert (leaves["leaf"] + leaves["count"]).max() <= n_rows
+    assert (
+        max((passes["increment"] + RUN).max(), (leaves["leaf_increment"] + RUN * leaves["count"]).max())
+        <= channels * RUN
+    )
+    # A pass reads B(v, m + 1) for each m that it computes, and `leaves` compute m = 1.
+    last_m = np.where(passes["m"], passes["m"] + passes["count"] - 1, 1)
+    assert (passes["prefix"] + (last_m + 2) * RUN <= passes["own"]).all()
+    assert (passes["own"] + (last_m + 1) * RUN).max() <= len(horner_rows(depth))
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_choice_of_words_gives_their_terms(seed):
+    """Gaps among the words split their leaves into groups of every size, under prefixes of every height."""
+    rng = np.random.default_rng(seed)
+    markers, depth = [(1, 6), (2, 5), (3, 4), (6, 3), (9, 2)][seed % 5]
+    words, paths = all_words(markers + 1, depth), random_paths(markers, [1, 2, 5, 35], seed)
+    chosen = rng.permutation(len(words))[: int(len(words) ** rng.uniform(0.2, 1))]
+    program = polynomial_program(markers + 1, [{words[place]: 1.0} for place in chosen])
+    expected = [naive.flatten(naive.signature(path, depth))[chosen] for path in paths]
+    np.testing.assert_allclose(
+        run_program(program, as_series(paths).array.draws, scale_time=False), expected, atol=1e-9
+    )
 
 
 def test_threads_change_no_number():
@@ -157,7 +184,9 @@ def test_threads_change_no_number():
 
 
 @pytest.mark.parametrize("markers", [1, 3, 17])
-@pytest.mark.parametrize("lengths", [[1], [2] * 15, [16, 17, 18] * 6, range(50, 0, -1)], ids=str)
+@pytest.mark.parametrize(
+    "lengths", [[1], [2] * 15, [16, 17, 18] * 6, [RUN, RUN + 1, RUN + 2] * 3, range(50, 0, -1)], ids=str
+)
 def test_a_basepoint_at_the_edges_of_blocks_and_runs(markers, lengths):
     paths = random_paths(markers, lengths)
     features = sg.SignatureTransformer(2, basepoint=True, scale_time=False).fit_transform(as_series(paths))
