@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from .._core.compilation import kernel
 from .._core.types import Bools, Floats, Ints
 from ..cohort import ROUNDING
 from ..stats import CENSORED, divide
@@ -26,9 +27,16 @@ class CensoringCurves:
 
     def staying(self, curve: Ints, start: Ints, end: Ints) -> Floats:
         """Return the chance of staying in follow-up from `start` to `end`, on these curves."""
-        start, end = (curve * self.n_zeros.shape[1] + place for place in (start, end))
-        is_possible = self.n_zeros.take(end) == self.n_zeros.take(start)
-        return np.asarray(is_possible * self.without_zeros.take(end) / self.without_zeros.take(start))
+        return _staying(self.without_zeros, self.n_zeros, curve, start, end)
+
+
+@kernel
+def _staying(without_zeros: Floats, n_zeros: Ints, curve: Ints, start: Ints, end: Ints) -> Floats:
+    chances = np.empty(len(curve))
+    for row in range(len(curve)):
+        since, until = (curve[row], start[row]), (curve[row], end[row])
+        chances[row] = without_zeros[until] / without_zeros[since] if n_zeros[until] == n_zeros[since] else 0.0
+    return chances
 
 
 @dataclass(frozen=True, eq=False)

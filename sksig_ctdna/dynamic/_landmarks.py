@@ -64,7 +64,7 @@ class Landmarks:
         """The horizon in a message. A command's user may have given it in another unit, so they get no number."""
         return Message(f"horizon={self.horizon:g}", "the horizon")
 
-    @property
+    @cached_property
     def is_case(self) -> Bools:
         """Whether the event of interest came within the horizon."""
         return np.equal(self.outcome, OF_INTEREST)
@@ -86,7 +86,7 @@ class Landmarks:
         """
         curves = curves or self.censoring.curves()
         curve, start, known_at, end = self._places
-        until_known, until_horizon = curves.staying(curve, start, np.array([known_at, end]))
+        until_known, until_horizon = curves.staying(curve, start, known_at), curves.staying(curve, start, end)
         return divide(self._is_known & (until_horizon > 0) & curves.included[self.patient], until_known)
 
     def question_weights(self) -> None:

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from .._core.compilation import kernel
 from .._core.types import Bools, Floats, Ints
 from ..stats import undefined
 from ._landmarks import Landmarks
@@ -14,24 +15,38 @@ from ._landmarks import Landmarks
 class Ranking:
     """The order of some risks within each fold. Two folds' risks come from two models, so they are not compared."""
 
-    #: By row: its place among the distinct pairs of fold and risk.
-    rank: Ints
-    #: By rank: the first rank of its fold.
-    first: Ints
+    #: The rows by fold, and then by rising risk.
+    order: Ints
+    #: In that order: whether the row is the last of its fold, and whether it is the last with its risk there.
+    ends_fold: Bools
+    ends_tie: Bools
 
     @classmethod
     def of(cls, risk: Floats, fold: Ints | int = 0) -> Self:
         """Sort the risks."""
-        keys, rank = np.unique(fold * len(risk) + np.unique(risk, return_inverse=True)[1], return_inverse=True)
-        folds = keys // max(len(risk), 1)
-        return cls(rank, np.searchsorted(folds, folds))
+        keys = fold * len(risk) + np.unique(risk, return_inverse=True)[1]
+        order = np.argsort(keys)
+        keys = keys[order]
+        return cls(order, np.diff(keys // max(len(risk), 1), append=-1) != 0, np.diff(keys, append=-1) != 0)
 
     def auc(self, is_case: Bools, weights: Floats) -> float:
         """Return the weighted share of pairs whose case is above their control, or NaN. A tie counts a half."""
-        cases, controls = (np.bincount(self.rank, weights * side, len(self.first)) for side in (is_case, ~is_case))
-        below = np.cumsum(controls) - controls
-        pairs = np.bincount(self.first, cases) @ np.bincount(self.first, controls)
-        return float(cases @ (below - below[self.first] + controls / 2) / pairs) if pairs else np.nan
+        right, pairs = _count_pairs(self.ends_fold, self.ends_tie, is_case[self.order], weights[self.order])
+        return right / pairs if pairs else np.nan
+
+
+@kernel
+def _count_pairs(ends_fold: Bools, ends_tie: Bools, is_case: Bools, weights: Floats) -> tuple[float, float]:
+    right = pairs = cases = controls = tied_cases = tied_controls = 0.0
+    for row in range(len(weights)):
+        tied_cases += weights[row] * is_case[row]
+        tied_controls += weights[row] * (not is_case[row])
+        if ends_tie[row]:
+            right += tied_cases * (controls + tied_controls / 2)
+            cases, controls, tied_cases, tied_controls = cases + tied_cases, controls + tied_controls, 0.0, 0.0
+        if ends_fold[row]:
+            pairs, cases, controls = pairs + cases * controls, 0.0, 0.0
+    return right, pairs
 
 
 def auc_of(rows: Landmarks, risk: Floats) -> float:

@@ -42,10 +42,7 @@ class _Summary:
             for method in self.methods
             if f"margin({method})" in alarms and self.is_case.any() and self.is_event_free.any()
         }
-        self._errors = {
-            method: resampling_errors(ranks, self._ranks.get("detector", ranks), int(self.is_event_free.sum()))
-            for method, ranks in self._ranks.items()
-        }
+        self._errors = resampling_errors(self._ranks, self._n_repeats, int(self.is_event_free.sum()))
 
     def row(self, method: str) -> dict[str, float]:
         """Return the method's counts, shares and lead times."""

@@ -67,20 +67,22 @@ class Performance:
 
     def _slope(self, is_case: Bools, weights: Floats) -> float:
         """Return the coefficient of the predicted log odds in a weighted logistic regression."""
-        cases, controls = (self.log_odds[side & (weights > 0)] for side in (is_case, ~is_case))
+        counted = np.flatnonzero(weights)
+        is_case, weights, predicted = is_case[counted], weights[counted], self.log_odds[counted]
+        cases, controls = predicted[is_case], predicted[~is_case]
         if (
             not len(cases)
             or not len(controls)
             or min(cases.max() - controls.min(), controls.max() - cases.min()) < _NO_SPREAD
         ):
             return np.nan  # unless the two overlap, there is no maximum
-        design = np.array([np.ones(len(weights)), self.log_odds])
+        # With the controls' signs turned, the model gives each row the chance of the outcome that it had.
+        design = np.array([np.ones(len(weights)), predicted]) * np.where(is_case, 1, -1)
 
         def likelihood(coefficients: Floats) -> tuple[float, Floats, Floats]:
-            log_odds = coefficients @ design
-            risk = expit(log_odds)
-            value = float(weights @ (is_case * log_odds - np.logaddexp(0, log_odds)))
-            return value, design @ (weights * (is_case - risk)), (design * (weights * risk * (1 - risk))) @ design.T
+            chance = expit(coefficients @ design)
+            residuals = weights * (1 - chance)
+            return float(weights @ np.log(chance)), design @ residuals, (design * (residuals * chance)) @ design.T
 
         self._start = fit_ridge(likelihood, np.zeros(2), self._start)[0]
         return float(self._start[1])
