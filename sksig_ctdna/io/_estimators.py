@@ -22,6 +22,7 @@ from ..evaluation import GridTransformer, LastValueRiskModel, SummaryTransformer
 from ..patterns import PatternRiskGrouper, PublishedProcedure
 from ..signature import LevyAreaTransformer, LogSignatureTransformer, SignatureTransformer
 from ._columns import LockedColumns, parts_of
+from ._pipeline import LockedPipeline
 from ._scikit_learn import get_logistic, get_scaler, set_logistic, set_scaler
 from ._values import decode, encode
 
@@ -87,7 +88,7 @@ def lock(model: Any, gives_frames: bool | None = None) -> dict[str, Any]:
 def unlock(data: Any) -> Any:
     """Undo `lock`."""
     if data["estimator"] == "Pipeline":
-        return Pipeline([(str(name), unlock(step)) for name, step in data["steps"]])
+        return LockedPipeline([(str(name), unlock(step)) for name, step in data["steps"]])
     input_names = None if data["input_names"] is None else np.array(data["input_names"], object)
     if data["estimator"] == "Columns":
         parts = tuple(

@@ -35,6 +35,7 @@ def test_validation_starts_at_the_landmark_once(fitted, loaded, given):
     pd.testing.assert_frame_equal(ev.validate(FrozenEstimator(loaded), *cohort(given)).summary, expected)
     scorer = ev.concordance_scorer()
     assert scorer(loaded, *cohort(given)) == scorer(fitted, *cohort("landmark"))
+    assert loaded.score(*cohort(given)) == fitted.score(*cohort("landmark"))
 
 
 def test_a_patient_with_no_draw_by_the_landmark_is_named(loaded):
