@@ -9,11 +9,12 @@ import pandas as pd
 import sksig_ctdna as sg
 from sksig_ctdna.cohort import question_unit, usual_range
 
-from .measure import best_times, duration, has_data, print_table
+from .measure import best_times, has_data, print_table
 
 TITLE = "Checks of clocks and units"
 NAMES = {"hge_per_ml": "value", "count": "value", "bili": "value", "id": "patient", "futime": "time", "status": "event"}
 DAYS_IN_MONTH, SPLITS, NEW_PATIENTS = 30.4375, 100, (10, 30)
+GROWING = 10_000, 100_000, 300_000, 1_000_000, 3_000_000
 
 
 def response(phrase, function, *arguments):
@@ -95,24 +96,25 @@ def shuffled_table(n_patients, n_draws=7):
 
 
 def growth():
-    """Time the reader beside the two steps that any reader of such a table needs."""
-    small, large = shuffled_table(10**5), shuffled_table(10**6)
+    """Yield the nanoseconds a row of the reader, of its largest steps, and of pandas' own sort of the table."""
 
-    def group_and_reorder(table):
-        return table["value"].to_numpy()[np.argsort(pd.factorize(table["patient"], sort=True)[0])]
+    def times_of(table):
+        ids = pd.Series(table["patient"].unique())
+        steps = {
+            "`to_trajectories`": partial(sg.to_trajectories, table, patient="patient", time="date", values="value"),
+            "Of that, pandas' `factorize` of the ids": partial(pd.factorize, table["patient"]),
+            "Of that, pandas' sort of the distinct ids": ids.argsort,
+            "pandas' `sort_values` by id and date": partial(table.sort_values, ["patient", "date"]),
+        }
+        return pd.Series(best_times(*steps.values(), budget=10), steps) / len(table) * 1e9
 
-    steps = {
-        "`to_trajectories`": partial(sg.to_trajectories, patient="patient", time="date", values="value"),
-        "pandas' `factorize` of the ids alone": lambda table: pd.factorize(table["patient"]),
-        "Sorted ids, and one column in their order, with pandas and NumPy": group_and_reorder,
-    }
-    for name, step in steps.items():
-        times = best_times(partial(step, small), partial(step, large), budget=8)
-        yield name, *map(duration, times), f"{times[1] / times[0]:.0f}×"
+    table = pd.DataFrame({n: times_of(shuffled_table(n)) for n in GROWING})
+    return table.map("{:,.0f}".format).itertuples()
 
 
 def run(arguments):
-    print_table("Reading shuffled rows with text ids", ["step", "100,000 patients", "1,000,000", "growth"], growth())
+    sizes = (f"{n:,} patients" for n in GROWING)
+    print_table("Reading shuffled rows with text ids: nanoseconds a row", ["step", *sizes], growth())
     columns = ["later rows missing", "with `variant`", "rows simply added up"]
     print_table("Variants that drop out: false alarms / rises found", columns, map(variant_row, (0, 0.1, 0.3)))
     if has_data(arguments, TITLE):

@@ -13,13 +13,14 @@ from .measure import best_times, print_table
 DEPTHS, MARKERS, DRAWS = range(2, 7), (1, 2, 3, 5, 8), (3, 15, 40, 200)
 # Patients, draws, markers and depth of some deep signatures of ordinary cohorts.
 DEEP = [(800, 150, 3, 4), (20_000, 15, 3, 4), (20_000, 15, 3, 5), (3000, 40, 2, 6)]
+ROUNDS = 7
 # The number of patients is set so that a cell takes about this many multiply-adds, within the limits below.
 WORK, FEWEST_PATIENTS, MOST_PATIENTS, MOST_CELLS = 2e8, 64, 100_000, 3e7
 # pysiglib's direct method is its faster one for small bases only, and takes minutes to prepare for large ones.
 LARGEST_DIRECT = 2000
 
 
-def ratios(depth, markers, draws, log, n=None):
+def ratios(depth, markers, draws, log, n=None, budget=0.6):
     """Return the peer's time over ours, at one thread each and at two."""
     import pysiglib
 
@@ -46,7 +47,7 @@ def ratios(depth, markers, draws, log, n=None):
         kind = sg.LogSignatureTransformer if log else sg.SignatureTransformer
         ours = partial(kind(depth, scale_time=False, n_jobs=n_jobs).fit_transform, X)
         np.testing.assert_allclose(ours()[:20], peers[0]()[:20], atol=1e-7)
-        our_time, *peer_times = best_times(ours, *(partial(peer, n_jobs=n_jobs) for peer in peers), budget=0.6)
+        our_time, *peer_times = best_times(ours, *(partial(peer, n_jobs=n_jobs) for peer in peers), budget=budget)
         results.append(min(peer_times) / our_time)
     return results
 
@@ -66,11 +67,13 @@ def summary(log):
 
 
 def deep():
-    for n, draws, markers, depth in DEEP:
-        yield (
-            f"{n:,} × {draws} × {markers}, depth {depth}",
-            *(f"{r:.1f}×" for r in ratios(depth, markers, draws, False, n)),
-        )
+    """Yield the median and the range of the ratios over some rounds."""
+    rounds = [
+        [ratios(depth, markers, draws, False, n, budget=2) for n, draws, markers, depth in DEEP] for _ in range(ROUNDS)
+    ]
+    for (n, draws, markers, depth), cell in zip(DEEP, np.transpose(rounds, (1, 2, 0)), strict=True):
+        spreads = (f"{np.median(ratio):.2f}× ({ratio.min():.2f} to {ratio.max():.2f})" for ratio in cell)
+        yield f"{n:,} × {draws} × {markers}, depth {depth}", *spreads
 
 
 def run(_arguments):
