@@ -1,6 +1,7 @@
 """The real cohorts with several draws per patient."""
 
 import io
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -24,11 +25,9 @@ def real_cohort(data, name):
 
 def cohort_from_r(name):
     """Return X, y and the event of interest, or None if R or the package that has the cohort is not installed."""
-    try:
-        text = subprocess.check_output(["Rscript", Path(__file__).with_name("cohorts.R"), *name.split(", ")], text=True)
-    except (OSError, subprocess.CalledProcessError):
-        return None
-    return _from_table(pd.read_csv(io.StringIO(text)))
+    command = ["Rscript", Path(__file__).with_name("cohorts.R"), *name.split(", ")]
+    text = shutil.which("Rscript") and subprocess.check_output(command, text=True)
+    return _from_table(pd.read_csv(io.StringIO(text))) if text else None
 
 
 def _from_table(draws):
