@@ -5,7 +5,7 @@ from io import BytesIO
 from typing import Any
 
 # Journals ask for TrueType fonts in a PDF, and for 300 dots an inch.
-_STYLE: dict[Any, Any] = {"pdf.fonttype": 42, "savefig.dpi": 300, "figure.dpi": 300}
+_STYLE: dict[Any, Any] = {"pdf.fonttype": 42, "figure.dpi": 300}
 # Compressing a PNG as far as Pillow would by default takes as long as drawing it.
 _OPTIONS: dict[str, dict[str, Any]] = {"png": {"pil_kwargs": {"compress_level": 3}}}
 
