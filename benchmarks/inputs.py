@@ -96,7 +96,7 @@ def shuffled_table(n_patients, n_draws=7):
 
 
 def growth():
-    """Yield the nanoseconds a row of the reader, of its largest steps, and of pandas' own sort of the table."""
+    """Return the nanoseconds a row of the reader, of its largest steps, and of pandas' own sort of the table."""
 
     def times_of(table):
         ids = pd.Series(table["patient"].unique())

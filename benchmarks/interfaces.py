@@ -186,6 +186,36 @@ def long_series():
     yield "`NullFitDisplay`, 20 patients", *(f"{peak_megabytes(figure):.0f} MB" for figure in figures)
 
 
+def wide_tables():
+    """Yield the time to an answer, or to a refusal, as columns of noise are added to 1,000 patients."""
+    (X, y), rng, folder = followed(1000), np.random.default_rng(0), Path(SCRATCH.name)
+
+    def risk_model(n):
+        covariates = pd.DataFrame(rng.normal(size=(len(X), n)), X.index).add_prefix("x")
+        return partial(RISK.fit, covariates.assign(ctdna=X), y)
+
+    def study(n):
+        draws = sg.to_long(X).join(pd.DataFrame(y, X.index), on="patient")
+        markers = pd.DataFrame(rng.lognormal(size=(len(draws), n))).add_prefix("m")
+        draws.join(markers).to_csv(folder / "wide.csv", index=False)
+        options = ["--patient", "patient", "--time", "time", "--event", "event", "--duration", "duration", "--values"]
+        return partial(quietly, ["study", str(folder / "wide.csv"), "--out", str(folder / "out"), *options, *markers])
+
+    for name, prepare, sizes in [
+        ("Dynamic risk: `fit`, covariates", risk_model, (10, 100, 1000, 2000)),
+        ("Command `study`, less start-up, markers", study, (2, 20, 100)),
+    ]:
+        for n in sizes:
+            call, start = prepare(n), time.perf_counter()
+            try:
+                result = duration(best_times(call)[0])
+            except (ValueError, SystemExit) as refusal:
+                if "limit" not in str(refusal):
+                    raise
+                result = f"refused in {duration(time.perf_counter() - start)}"
+            yield name, f"{n:,}", result
+
+
 def starting_up():
     def fresh(setup, statement, cache_folder):
         code = f"import time; {setup}; start = time.perf_counter(); {statement}; print(time.perf_counter() - start)"
@@ -222,4 +252,5 @@ def run(_arguments):
     ]
     print_table("Every interface", columns, scaling())
     print_table("Long series", ["Call", "40 draws", "400", "4,000"], long_series())
+    print_table("Wide tables", ["Call", "Columns", "Time"], wide_tables())
     print_table("Starting up", ["Step", "In a new install", "In each later process"], starting_up())
